@@ -1,0 +1,33 @@
+"""Rebuild the bundled model, and print how well it writes: python tools/train_story_model.py"""
+
+import toygpt_nb as tg
+from toygpt_nb.models import loading, stories
+
+STORIES = 30_000  # in each language
+SETTINGS = {
+    "greedy": tg.Sampler(temperature=0),
+    "T = 0.5": tg.Sampler(temperature=0.5),
+    "T = 1": tg.Sampler(),
+    "T = 1.5": tg.Sampler(temperature=1.5),
+    "T = 1.5, top-p 0.9": tg.Sampler(temperature=1.5, top_p=0.9),
+    "T = 2": tg.Sampler(temperature=2),
+}
+
+
+def report() -> None:
+    model = tg.load_model()
+    print(model, "\nShare of sentences that are grammatical, and distinct, in 300 stories:")
+    for name, sampler in SETTINGS.items():
+        print(f"{name:20}", end="")
+        for prompt in ("once", "从前"):
+            samples = tg.generate_batch(model, [prompt] * 300, sampler, max_new_tokens=80)
+            found = [tuple(s) for g in samples for s in stories.sentences([prompt, *g.tokens])]
+            good = sum(map(stories.is_grammatical, found)) / len(found)
+            print(f"{prompt:>8} {good:6.1%} {len(set(found)) / len(found):6.1%}", end="")
+        print()
+
+
+if __name__ == "__main__":
+    text = stories.corpus(STORIES)
+    tg.train(text, steps=4000, unit="word", width=64, context=96).save(loading.BUNDLED)
+    report()

@@ -1,0 +1,28 @@
+"""How a language model picks its next token: a small GPT, samplers, search and data mixing."""
+
+from .decoding.generation import generate, generate_batch, next_logits
+from .decoding.metrics import evaluate
+from .decoding.sampler import Sampler
+from .decoding.search import beam_search, exhaustive_search
+from .mixing.rates import mixing_rates, unimax_rates
+from .models.loading import load_model
+from .models.table import TableModel
+from .models.training import train
+from .probability import entropy, softmax
+
+__all__ = [
+    "Sampler",
+    "TableModel",
+    "beam_search",
+    "entropy",
+    "evaluate",
+    "exhaustive_search",
+    "generate",
+    "generate_batch",
+    "load_model",
+    "mixing_rates",
+    "next_logits",
+    "softmax",
+    "train",
+    "unimax_rates",
+]

@@ -1,0 +1,1 @@
+"""From logits to text: sampling, search, and measures of the result."""

@@ -1,0 +1,69 @@
+"""Measures of a text."""
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..models.protocol import Model
+from ..probability import Array, entropy, log_softmax
+from .prompts import Prompt, prompt_ids
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    length: int
+    unique_ratio: float  # distinct tokens / all tokens
+    repeat_2gram: float  # 1 - distinct pairs / all pairs
+    repeat_3gram: float
+    token_entropy: float  # of the text's own token counts, in bits
+
+
+def evaluate(tokens: Sequence[Hashable]) -> Evaluation:
+    """Measure a list of tokens or ids. A measure that the list is too short for is 0."""
+    if isinstance(tokens, str):
+        raise ValueError("tokens is a text, but must be a list: try g.tokens or text.split().")
+    if len(tokens) == 0:
+        return Evaluation(0, 0.0, 0.0, 0.0, 0.0)
+    counts = np.array(list(Counter(tokens).values()))
+    return Evaluation(
+        length=len(tokens),
+        unique_ratio=len(counts) / len(tokens),
+        repeat_2gram=repeat_rate(tokens, 2),
+        repeat_3gram=repeat_rate(tokens, 3),
+        token_entropy=float(entropy(counts / len(tokens))),
+    )
+
+
+def ngrams(tokens: Sequence[Hashable], n: int) -> list[tuple[Hashable, ...]]:
+    return [tuple(tokens[start : start + n]) for start in range(len(tokens) - n + 1)]
+
+
+def repeat_rate(tokens: Sequence[Hashable], n: int) -> float:
+    runs = ngrams(tokens, n)
+    return 1 - len(set(runs)) / len(runs) if runs else 0.0
+
+
+def logits_along(model: Model, prompt: Prompt, ids: Sequence[int]) -> Array:
+    """The logits just before each of the ids, as they follow the prompt: (ids, vocabulary)."""
+    cursor = model.start([prompt_ids(model, prompt)])
+    rows = [cursor.logits[0]]
+    for token_id in ids[:-1]:
+        cursor.advance([0], [token_id])
+        rows.append(cursor.logits[0])
+    return np.array(rows[: len(ids)], dtype=np.float64).reshape(len(ids), model.vocab_size)
+
+
+def token_logprobs(model: Model, prompt: Prompt, text: Prompt) -> Array:
+    """The model's log-probability for each token of a text that follows the prompt."""
+    ids = prompt_ids(model, text)
+    return log_softmax(logits_along(model, prompt, ids))[np.arange(len(ids)), ids]
+
+
+def perplexity(logprobs: Sequence[float] | Array) -> float:
+    """The text is as surprising as a fair die with this many sides, thrown once a token."""
+    if len(logprobs) == 0:
+        raise ValueError("logprobs is empty, but perplexity needs at least one token.")
+    return math.exp(-float(np.mean(logprobs)))

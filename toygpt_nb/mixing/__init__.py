@@ -1,0 +1,1 @@
+"""How often to draw from each source of training data."""

@@ -1,0 +1,1 @@
+"""Things that give next-token logits: a hand-written table and a GPT."""

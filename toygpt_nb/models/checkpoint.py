@@ -1,0 +1,121 @@
+"""A saved model: a folder with model.json and the weights file that it names.
+
+The weights file is named after its own checksum, so a new save never touches the old one.
+Replacing model.json, one atomic step, is what switches the folder to the new model.
+"""
+
+import hashlib
+import io
+import json
+import os
+import re
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .vocabulary import Vocabulary
+from .weights import Config, Named, check_weights
+
+FORMAT, FORMAT_VERSION = "toygpt_nb", 1
+MANIFEST = "model.json"
+OUR_FILES = re.compile(r"weights-[0-9a-f]{16}\.npz(\.partial)?|model\.json\.partial")
+
+
+class Loss(NamedTuple):
+    """A point on a loss curve, in nats a token."""
+
+    step: int
+    training: float
+    held_out: float
+
+
+def save(
+    folder: str | os.PathLike[str],
+    config: Config,
+    named: Named,
+    vocabulary: Vocabulary,
+    losses: list[Loss],
+) -> None:
+    folder = Path(folder).expanduser()
+    check_destination(folder)
+    buffer = io.BytesIO()
+    np.savez(buffer, **named)  # type: ignore[arg-type]
+    weights = buffer.getvalue()
+    manifest: dict[str, Any] = {
+        "format": FORMAT,
+        "format_version": FORMAT_VERSION,
+        "config": {name: int(value) for name, value in asdict(config).items()},
+        "weights": weights_name(weights),
+        "unit": vocabulary.unit,
+        "tokens": vocabulary.tokens,
+        "losses": losses,
+    }
+    text = json.dumps(manifest, ensure_ascii=False).encode()
+    folder.mkdir(parents=True, exist_ok=True)
+    write_atomically(folder / manifest["weights"], weights)
+    write_atomically(folder / MANIFEST, text)
+    for path in folder.iterdir():
+        if OUR_FILES.fullmatch(path.name) and path.name != manifest["weights"]:
+            path.unlink()
+
+
+def load(folder: Path) -> tuple[Config, Named, Vocabulary, list[Loss]]:
+    manifest = read_manifest(folder)
+    try:
+        weights = (folder / Path(manifest["weights"]).name).read_bytes()
+        if weights_name(weights) != manifest["weights"]:
+            raise ValueError("the weights don't match their checksum")
+        named = dict(np.load(io.BytesIO(weights), allow_pickle=False))
+        config = Config(**manifest["config"])
+        check_weights(named, config)
+        vocabulary = Vocabulary(manifest["tokens"], manifest["unit"])
+        if len(vocabulary) != config.vocab_size:
+            raise ValueError("the list of tokens doesn't fit the weights")
+        return config, named, vocabulary, [Loss(*point) for point in manifest["losses"]]
+    except (FileNotFoundError, KeyError, TypeError, ValueError) as error:
+        raise ValueError(
+            f"The model in {folder} is damaged ({error}). Copy or save it again."
+        ) from None
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    path = folder / MANIFEST
+    try:
+        manifest = json.loads(path.read_bytes())
+    except ValueError:
+        manifest = None
+    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
+        raise ValueError(f"{path} is damaged, or wasn't written by toygpt_nb. Use another folder.")
+    if manifest.get("format_version") != FORMAT_VERSION:
+        raise ValueError(
+            f"{path} has format version {manifest.get('format_version')!r}, and this release "
+            f"knows version {FORMAT_VERSION}. Upgrade toygpt_nb."
+        )
+    return manifest
+
+
+def check_destination(folder: Path) -> None:
+    if (folder / MANIFEST).exists():
+        read_manifest(folder)
+    elif folder.is_file() or any(
+        not OUR_FILES.fullmatch(path.name) for path in folder.glob("[!.]*")
+    ):
+        raise ValueError(f"{folder} holds something other than a saved model. Use a new folder.")
+
+
+def weights_name(content: bytes) -> str:
+    return f"weights-{hashlib.sha256(content).hexdigest()[:16]}.npz"
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    partial = path.with_name(path.name + ".partial")
+    try:
+        with partial.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(partial, path)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,64 @@
+"""A language model small enough to write by hand."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from .. import checks
+from ..probability import Array
+from .protocol import Model
+from .vocabulary import EOS, SPECIALS, Vocabulary
+
+MAX_ENTRIES = 100_000
+
+
+class TableModel(Model):
+    """{prefix: {token: probability}}. A prefix with no row is followed by [EOS] for certain."""
+
+    def __init__(self, table: Mapping[str, Mapping[str, float]]) -> None:
+        checks.whole("the number of rows in the table", len(table), 1, MAX_ENTRIES)
+        checks.whole("the number of entries", sum(map(len, table.values())), 0, MAX_ENTRIES)
+        for prefix, row in table.items():
+            check_row(prefix, row)
+        words = [word for prefix, row in table.items() for word in [*prefix.split(), *row]]
+        vocabulary = Vocabulary(words, unit="symbol")
+        super().__init__(vocabulary)
+        self.rows = {
+            tuple(self.encode(prefix)): {vocabulary.ids[t]: p for t, p in row.items() if p > 0}
+            for prefix, row in table.items()
+        }
+        if len(self.rows) < len(table):
+            raise ValueError("Two rows of the table have the same prefix, apart from spaces.")
+
+    def logits_after(self, prefix: tuple[int, ...]) -> Array:
+        row = self.rows.get(prefix, {EOS: 1.0})
+        logits = np.full(self.vocab_size, -np.inf)
+        logits[list(row)] = np.log(list(row.values()))
+        return logits
+
+    def start(self, prompts: Sequence[Sequence[int]]) -> "TableCursor":
+        return TableCursor(self, [tuple(prompt) for prompt in prompts])
+
+
+class TableCursor:
+    def __init__(self, model: TableModel, prefixes: list[tuple[int, ...]]) -> None:
+        self.model = model
+        self._look_up(prefixes)
+
+    def advance(self, rows: Sequence[int], tokens: Sequence[int]) -> None:
+        self._look_up([(*self.prefixes[r], t) for r, t in zip(rows, tokens, strict=True)])
+
+    def _look_up(self, prefixes: list[tuple[int, ...]]) -> None:
+        self.prefixes = prefixes
+        self.logits = np.stack([self.model.logits_after(prefix) for prefix in prefixes])
+
+
+def check_row(prefix: str, row: Mapping[str, float]) -> None:
+    where = f"after {prefix!r}" if prefix else "at the start"
+    for token, probability in row.items():
+        if token.split() != [token] or token in SPECIALS[:EOS]:
+            raise ValueError(f"The token {token!r} {where} must be one word, or [EOS].")
+        checks.number(f"The probability of {token!r} {where}", probability, 0, 1)
+    total = sum(row.values())
+    if abs(total - 1) > 1e-6:
+        raise ValueError(f"The probabilities {where} sum to {total:.7g}, but must sum to 1.")

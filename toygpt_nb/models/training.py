@@ -1,0 +1,108 @@
+"""Train a GPT on a text."""
+
+from collections.abc import Callable
+from statistics import fmean
+
+import numpy as np
+from tqdm import tqdm
+
+from .. import checks
+from ..probability import Array
+from . import corpus
+from .checkpoint import Loss
+from .gpt_model import GPTModel
+from .gradients import loss
+from .optimiser import descend
+from .vocabulary import Vocabulary, learn_vocabulary
+from .weights import Config, parameter_count, random_weights
+
+MAX_CHARACTERS = 50 * 2**20
+MAX_PARAMETERS = 50_000_000
+MAX_VOCABULARY = 5_000  # rarer tokens become [UNK]
+ROWS = 16  # windows in a batch
+REPORTS = 30  # points on the loss curve
+
+
+def train(
+    text: str,
+    *,
+    steps: int = 600,
+    seed: int = 0,
+    unit: str | None = None,
+    width: int = 64,
+    heads: int = 4,
+    layers: int = 2,
+    context: int = 64,
+    progress: bool = True,
+    on_report: Callable[[GPTModel], None] | None = None,
+) -> GPTModel:
+    """A new model. `unit` is "word" or "char"; by default, "char" for Chinese and else "word".
+
+    The text's last tenth is held out, and `model.losses` has the loss on both parts.
+    `on_report` gets the model so far at each of those points. Interrupting returns it too.
+    """
+    checks.whole("steps", steps, 0, 1_000_000)
+    checks.whole("seed", seed, 0)
+    check_size(Config(MAX_VOCABULARY, context, width, heads, layers))
+    vocabulary, training, held_out = prepare(text, unit, context)
+    config = Config(len(vocabulary), context, width, heads, layers)
+    rng = np.random.default_rng(seed)
+    exam = corpus.windows(held_out, 2 * ROWS, min(context, len(held_out) - 1), rng)
+    named = random_weights(config, seed)
+    losses: list[Loss] = []
+
+    def next_batch() -> corpus.Batch:
+        return corpus.with_unknowns(corpus.windows(training, ROWS, context, rng), rng)
+
+    def so_far() -> GPTModel:
+        model = GPTModel(config, named, vocabulary)
+        model.losses = list(losses)
+        return model
+
+    def report(step: int, training_loss: float) -> None:
+        losses.append(Loss(step, training_loss, float(loss(named, config, *exam))))
+        bar.set_postfix_str(f"held-out loss {losses[-1].held_out:.2f}", refresh=False)
+        if on_report:
+            on_report(so_far())
+
+    with tqdm(total=steps, desc="training", mininterval=0.3, disable=not progress) as bar:
+        try:
+            report(0, float(loss(named, config, *next_batch())))
+            recent = []
+            for step, result in enumerate(descend(named, config, next_batch, steps), 1):
+                named, batch_loss = result
+                recent.append(batch_loss)
+                bar.update()
+                if len(recent) >= steps / REPORTS or step == steps:
+                    report(step, fmean(recent))
+                    recent = []
+        except KeyboardInterrupt:
+            bar.write("Interrupted: here is the model so far.")
+    return so_far()
+
+
+def prepare(text: str, unit: str | None, context: int) -> tuple[Vocabulary, Array, Array]:
+    """The vocabulary, the ids to train on, and the ids to hold out."""
+    if not isinstance(text, str):
+        raise ValueError(f"text is a {type(text).__name__}, not a str. For a file, use read_text.")
+    if unit not in (None, "word", "char"):
+        raise ValueError(f"unit is {unit!r}, but must be 'word' or 'char'.")
+    checks.whole("The number of characters in the text", len(text), 0, MAX_CHARACTERS)
+    if not text or text.isspace():
+        raise ValueError("The text is empty, so there is nothing to train on.")
+    vocabulary = learn_vocabulary(text, unit or corpus.default_unit(text), MAX_VOCABULARY)
+    stream = corpus.to_stream(corpus.passages(text), vocabulary)
+    needed = max(2 * context, 20)
+    if len(stream) < needed:
+        raise ValueError(
+            f"The text is too short: it has {len(stream)} tokens, and context={context} needs "
+            f"{needed}. Give more text or a smaller context. For a file, use read_text."
+        )
+    split = len(stream) - len(stream) // 10
+    return vocabulary, stream[:split], stream[split:]
+
+
+def check_size(config: Config) -> None:
+    checks.whole("The model's number of parameters", parameter_count(config), 1, MAX_PARAMETERS)
+    maps = config.layers * config.heads * config.context**2  # kept for the backward pass
+    checks.whole("layers × heads × context²", maps, 1, 20_000_000)

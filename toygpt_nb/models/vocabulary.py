@@ -1,0 +1,104 @@
+"""A small vocabulary: text to token ids and back, by word or by character."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+
+from .. import checks
+
+SPECIALS = ("[PAD]", "[UNK]", "[BOS]", "[EOS]")
+PAD, UNK, BOS, EOS = range(4)
+UNITS = ("word", "char", "symbol")  # symbols are whatever stands between spaces, as in a table
+
+HAN = "\u3400-\u9fff"  # Chinese characters
+HAN_RUN = re.compile(f"[{HAN}]+")
+LETTERS = rf"[^\W{HAN}]+"
+PIECE = re.compile(rf"[{HAN}]+|{LETTERS}(?:['’-]{LETTERS})*|\S")
+LONGEST_HAN_WORD = 6
+
+HUGS_LEFT, HUGS_RIGHT = set(".,!?;:)”，。！？：；、"), set("(“")
+UNSPACED = re.compile(f"[{HAN}，。！？：；、《》（）“”]{{2}}")
+
+
+class Vocabulary:
+    """The four special tokens, then the given ones, each once. Words are read in lower case."""
+
+    eos_id = EOS
+
+    def __init__(self, tokens: Iterable[str], unit: str = "word") -> None:
+        if unit not in UNITS:
+            raise ValueError(f"unit is {unit!r}, but must be one of {', '.join(UNITS)}.")
+        self.unit = unit
+        self.tokens = list(dict.fromkeys([*SPECIALS, *tokens]))
+        self.ids = {token: index for index, token in enumerate(self.tokens)}
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+    def split(self, text: str) -> Iterator[str]:
+        if self.unit == "char":
+            yield from text
+        elif self.unit == "symbol":
+            yield from text.split()
+        else:
+            for piece in pieces(text):
+                yield from self._longest_words(piece) if HAN_RUN.match(piece) else [piece]
+
+    def _longest_words(self, run: str) -> Iterator[str]:
+        """Chinese has no spaces, so take the longest known word, again and again."""
+        start = 0
+        while start < len(run):
+            options = (run[start : start + n] for n in range(LONGEST_HAN_WORD, 1, -1))
+            word = next((option for option in options if option in self.ids), run[start])
+            yield word
+            start += len(word)
+
+    def encode(self, text: str) -> list[int]:
+        return [self.ids.get(token, UNK) for token in self.split(text)]
+
+    def spell(self, ids: Sequence[int]) -> list[str]:
+        tokens = [self.token(token_id) for token_id in ids]
+        spaces = [" " if self._space_between(*pair) else "" for pair in pairwise(tokens)]
+        return [space + token for space, token in zip(["", *spaces], tokens, strict=False)]
+
+    def _space_between(self, left: str, right: str) -> bool:
+        if self.unit != "word":
+            return self.unit == "symbol"
+        return not (left in HUGS_RIGHT or right in HUGS_LEFT or UNSPACED.match(left[-1] + right[0]))
+
+    def token(self, token_id: int) -> str:
+        if not 0 <= token_id < len(self.tokens):
+            checks.whole("a token id", token_id, 0, len(self.tokens) - 1)
+        return self.tokens[token_id]
+
+    def unknown_words(self, text: str) -> list[str]:
+        return list(dict.fromkeys(token for token in self.split(text) if token not in self.ids))
+
+
+def pieces(text: str) -> Iterator[str]:
+    """Lower-case words, punctuation marks, and unbroken runs of Chinese."""
+    return (match[0] for match in PIECE.finditer(text.lower()))
+
+
+def learn_vocabulary(text: str, unit: str, size: int) -> Vocabulary:
+    """The `size` commonest words or characters of the text, commonest first."""
+    if unit == "char":
+        counts = Counter(text)
+    else:
+        counts = Counter(Vocabulary(chinese_words(text)).split(text))
+    return Vocabulary([token for token, _ in counts.most_common(size)], unit)
+
+
+def chinese_words(text: str) -> list[str]:
+    """The words between spaces if the writer put any; else pairs that often stand together."""
+    runs = Counter(match[0] for match in HAN_RUN.finditer(text))
+    if 2 * sum(1 for _ in re.finditer(f"[{HAN}] (?=[{HAN}])", text)) >= runs.total():
+        return list(runs)
+    singles = Counter(text)
+    pairs = Counter(match[1] for match in re.finditer(f"(?=([{HAN}]{{2}}))", text))
+    return [
+        pair
+        for pair, count in pairs.items()
+        if count >= 3 and count**2 >= 0.04 * singles[pair[0]] * singles[pair[1]]
+    ]
