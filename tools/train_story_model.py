@@ -3,7 +3,7 @@
 import toygpt_nb as tg
 from toygpt_nb.models import loading, stories
 
-STORIES = 30_000  # in each language
+STORIES = 50_000  # in each language
 SETTINGS = {
     "greedy": tg.Sampler(temperature=0),
     "T = 0.5": tg.Sampler(temperature=0.5),
@@ -29,5 +29,5 @@ def report() -> None:
 
 if __name__ == "__main__":
     text = stories.corpus(STORIES)
-    tg.train(text, steps=4000, unit="word", width=64, context=96).save(loading.BUNDLED)
+    tg.train(text, steps=8000, unit="word", width=96, context=96).save(loading.BUNDLED)
     report()

@@ -5,8 +5,10 @@ from .decoding.metrics import evaluate
 from .decoding.sampler import Sampler
 from .decoding.search import beam_search, exhaustive_search
 from .mixing.rates import mixing_rates, unimax_rates
+from .mixing.sizes import read_sizes
 from .models.loading import load_model
 from .models.table import TableModel
+from .models.text_file import read_text
 from .models.training import train
 from .probability import entropy, softmax
 
@@ -22,6 +24,8 @@ __all__ = [
     "load_model",
     "mixing_rates",
     "next_logits",
+    "read_sizes",
+    "read_text",
     "softmax",
     "train",
     "unimax_rates",

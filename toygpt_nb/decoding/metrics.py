@@ -7,9 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .. import checks
 from ..models.protocol import Model
 from ..probability import Array, entropy, log_softmax
 from .prompts import Prompt, prompt_ids
+
+MAX_SCORED = 2_000
 
 
 @dataclass(frozen=True)
@@ -46,20 +49,11 @@ def repeat_rate(tokens: Sequence[Hashable], n: int) -> float:
     return 1 - len(set(runs)) / len(runs) if runs else 0.0
 
 
-def logits_along(model: Model, prompt: Prompt, ids: Sequence[int]) -> Array:
-    """The logits just before each of the ids, as they follow the prompt: (ids, vocabulary)."""
-    cursor = model.start([prompt_ids(model, prompt)])
-    rows = [cursor.logits[0]]
-    for token_id in ids[:-1]:
-        cursor.advance([0], [token_id])
-        rows.append(cursor.logits[0])
-    return np.array(rows[: len(ids)], dtype=np.float64).reshape(len(ids), model.vocab_size)
-
-
 def token_logprobs(model: Model, prompt: Prompt, text: Prompt) -> Array:
     """The model's log-probability for each token of a text that follows the prompt."""
     ids = prompt_ids(model, text)
-    return log_softmax(logits_along(model, prompt, ids))[np.arange(len(ids)), ids]
+    checks.whole("The text's length in tokens", len(ids), 0, MAX_SCORED)
+    return log_softmax(model.logits_along(prompt_ids(model, prompt), ids))[np.arange(len(ids)), ids]
 
 
 def perplexity(logprobs: Sequence[float] | Array) -> float:

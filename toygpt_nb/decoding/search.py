@@ -1,7 +1,7 @@
 """Look for the likeliest whole sequence: beam search, and exhaustive search to judge it by."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -37,6 +37,9 @@ class Hypothesis:
     @property
     def ended(self) -> bool:
         return self.ids[-1:] == [self.model.eos_id]
+
+    def with_penalty(self, length_penalty: float) -> "Hypothesis":
+        return replace(self, score=score(self.logprob, len(self.ids), length_penalty))
 
     def __repr__(self) -> str:
         return f"Hypothesis({self.tokens}, logprob={self.logprob:.3f}, score={self.score:.3f})"
@@ -81,8 +84,8 @@ class Frontier:
         for index in best_indices(totals, count):
             parent, token = divmod(int(index), self.model.vocab_size)
             ids, logprob = [*self.beams[parent].ids, token], float(totals[index])
-            score = logprob / len(ids) ** self.length_penalty
-            result.append(Hypothesis(ids, logprob, score, self.model, parent))
+            scored = score(logprob, len(ids), self.length_penalty)
+            result.append(Hypothesis(ids, logprob, scored, self.model, parent))
         return result
 
     def advance(self, kept: list[Hypothesis]) -> None:
@@ -165,6 +168,10 @@ def divide(ranked: list[Hypothesis], places: int, *, refill: bool, last: bool) -
         else:
             pruned.append(extension)
     return Step(kept, finished, pruned)
+
+
+def score(logprob: float, length: int, length_penalty: float) -> float:
+    return logprob / max(length, 1) ** length_penalty
 
 
 def by_score(hypotheses: Iterable[Hypothesis]) -> list[Hypothesis]:

@@ -39,6 +39,13 @@ class GPTModel(Model):
     def start(self, prompts: Sequence[Sequence[int]]) -> "GPTCursor":
         return GPTCursor(self, [self.with_start(prompt) for prompt in prompts])
 
+    def logits_along(self, prompt: Sequence[int], ids: Sequence[int]) -> Array:
+        read = [*self.with_start(prompt), *ids[:-1]]
+        if not ids or len(read) > self.config.context:
+            return super().logits_along(prompt, ids)
+        vectors, _ = gpt.forward(self.weights, self.config.heads, np.array([read]))
+        return self.logits(vectors[0, -len(ids) :]).astype(np.float64)
+
     def bytes_per_row(self, length: int) -> int:
         c = self.config
         seen = min(length + 1, c.context)

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Protocol
 
+import numpy as np
+
 from ..probability import Array
 
 
@@ -37,6 +39,9 @@ class Tokenizer(Protocol):
 class Model:
     """A tokenizer, and a way to get next-token logits."""
 
+    source: str | None = None  # what load_model was given, if it was given anything
+    is_gpt2 = False
+
     def __init__(self, tokenizer: Tokenizer) -> None:
         self.tokenizer = tokenizer
         self.eos_id = tokenizer.eos_id
@@ -55,6 +60,14 @@ class Model:
     def start(self, prompts: Sequence[Sequence[int]]) -> Cursor:
         """Read a batch of prompts, of any lengths."""
         raise NotImplementedError
+
+    def logits_along(self, prompt: Sequence[int], ids: Sequence[int]) -> Array:
+        """The logits just before each of the ids, as they follow the prompt: (ids, vocabulary)."""
+        cursor, rows = self.start([prompt]), np.empty((len(ids), self.vocab_size))
+        for position, token_id in enumerate(ids):
+            rows[position] = cursor.logits[0]
+            cursor.advance([0], [token_id])
+        return rows
 
     def bytes_per_row(self, length: int) -> int:
         """About how much memory one sequence of this length takes while it is continued."""

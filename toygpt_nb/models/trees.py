@@ -31,7 +31,8 @@ the green: witch 0.6, mage 0.2, others 0.2
 the witch: arrived 0.9, who 0.1
 the green witch: arrived 0.7, came 0.2, others 0.1
 the witch arrived: [EOS] 0.6, by 0.2, others 0.2
-the green witch arrived: [EOS] 0.8, at 0.1, others 0.1""",
+the green witch arrived: [EOS] 0.8, at 0.1, others 0.1
+the green witch arrived at: others 1""",
     # Hugging Face blog, "How to generate text": what follows "The".
     "nice woman": """\
 start: nice 0.5, dog 0.4, car 0.1

@@ -1,0 +1,66 @@
+"""A sampler's settings as Python that can be pasted, for this package and for transformers."""
+
+from dataclasses import asdict
+
+from .sampler import LLAMA_CPP_ORDER, TRANSFORMERS_ORDER, Sampler
+
+THEIRS = {  # each step's setting, and its class in transformers
+    "repetition penalty": ("repetition_penalty", "RepetitionPenaltyLogitsProcessor"),
+    "n-gram ban": ("no_repeat_ngram_size", "NoRepeatNGramLogitsProcessor"),
+    "temperature": ("temperature", "TemperatureLogitsWarper"),
+    "top-k": ("top_k", "TopKLogitsWarper"),
+    "top-p": ("top_p", "TopPLogitsWarper"),
+    "min-p": ("min_p", "MinPLogitsWarper"),
+    "typical": ("typical_p", "TypicalLogitsWarper"),
+}
+
+
+def active_settings(sampler: Sampler) -> dict[str, float]:
+    off = asdict(Sampler())
+    settings = {name: value for name, value in asdict(sampler).items() if value != off[name]}
+    return {n: round(v, 6) if isinstance(v, float) else v for n, v in settings.items()}
+
+
+def arguments(settings: dict[str, float]) -> str:
+    return ", ".join(f"{name}={value!r}" for name, value in settings.items())
+
+
+def our_code(model: str | None, prompt: str, sampler: Sampler, tokens: int, seed: int) -> str:
+    return f"""\
+import toygpt_nb as tg
+model = tg.load_model({repr(model) if model else ""})
+sampler = tg.Sampler({arguments(active_settings(sampler))})
+print(tg.generate(model, {prompt!r}, sampler, max_new_tokens={tokens}, seed={seed}).text)"""
+
+
+def transformers_code(model: str, prompt: str, sampler: Sampler, tokens: int) -> str:
+    return f"""\
+import transformers as hf
+tokenizer = hf.AutoTokenizer.from_pretrained({model!r})
+model = hf.AutoModelForCausalLM.from_pretrained({model!r})
+inputs = tokenizer({prompt or "<|endoftext|>"!r}, return_tensors="pt")
+settings = dict({transformers_arguments(sampler)})
+output = model.generate(**inputs, **settings, max_new_tokens={tokens})
+print(tokenizer.decode(output[0]))"""
+
+
+def transformers_arguments(sampler: Sampler) -> str:
+    """top_k is always given, since transformers would otherwise use 50."""
+    settings = active_settings(sampler)
+    settings.pop("temperature_last", None)
+    # transformers refuses these two zeros. Each means "keep the first token alone".
+    if sampler.typical_p == 0:
+        settings["typical_p"] = 1e-9
+    greedy = sampler.temperature == 0
+    if not sampler.temperature_last:
+        if greedy:
+            del settings["temperature"]
+            settings["top_k"] = 1
+        return arguments({"do_sample": True, "top_k": 0} | settings)
+    # Its own order is fixed, so llama.cpp's has to be spelled out step by step.
+    order = [name for name in THEIRS if name not in TRANSFORMERS_ORDER] + list(LLAMA_CPP_ORDER)
+    steps = [THEIRS[name] for name in order if THEIRS[name][0] in settings]
+    calls = [f"hf.{kind}({settings[setting]!r})" for setting, kind in steps]
+    if greedy:
+        calls[-1] = "hf.TopKLogitsWarper(1)"
+    return f"do_sample=True, top_k=0, logits_processor=[{', '.join(calls)}]"

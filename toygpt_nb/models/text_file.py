@@ -1,0 +1,28 @@
+"""Read a text file."""
+
+from os import PathLike
+from pathlib import Path
+
+MAX_BYTES = 50 * 2**20
+
+
+def read_text(path: str | PathLike[str], encoding: str | None = None) -> str:
+    """The file's text. Without `encoding` it must be UTF-8, with or without a byte order mark."""
+    path = Path(path).expanduser()
+    if (size := path.stat().st_size) > MAX_BYTES:
+        raise ValueError(f"{path} has {size:,} bytes, but the limit is {MAX_BYTES:,} (50 MiB).")
+    advice = (
+        f"{path} isn't {encoding or 'UTF-8'} text. Save it as UTF-8, or name its encoding, "
+        'such as encoding="gb18030", encoding="cp1252" or encoding="utf-16".'
+    )
+    try:
+        text = path.read_text(encoding=encoding or "utf-8-sig")
+    except UnicodeError:
+        raise ValueError(advice) from None
+    except LookupError:
+        raise ValueError(f"encoding is {encoding!r}, which Python doesn't know.") from None
+    if "\0" in text:  # UTF-16 can pass for UTF-8
+        raise ValueError(advice)
+    if not text or text.isspace():
+        raise ValueError(f"{path} is empty.")
+    return text
