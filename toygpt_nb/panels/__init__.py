@@ -1,0 +1,36 @@
+"""The lessons' live panels. Put one on the last line of a cell to show it.
+
+Each takes its controls' starting values by name, as in Temperature(temperature=1.5).
+"""
+
+from .demo import demo_page
+from .inside import Attention, Training
+from .mixing import Mixing, UniMax
+from .next_token import Draws, StepByStep
+from .nucleus import Nucleus, NucleusSizes, TwoContexts
+from .own_cut import OwnCut
+from .playground import Playground
+from .quality import Frontier, Repetition, Sentences
+from .search import SearchTree
+from .temperature import Order, Temperature
+
+__all__ = [
+    "Attention",
+    "Draws",
+    "Frontier",
+    "Mixing",
+    "Nucleus",
+    "NucleusSizes",
+    "Order",
+    "OwnCut",
+    "Playground",
+    "Repetition",
+    "SearchTree",
+    "Sentences",
+    "StepByStep",
+    "Temperature",
+    "Training",
+    "TwoContexts",
+    "UniMax",
+    "demo_page",
+]

@@ -1,0 +1,91 @@
+"""The controls, in the course's one style."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import ipywidgets as widgets
+
+
+def look(label: str, share: int = 1) -> dict[str, Any]:
+    """`share` is how much of its row the control takes, against the others."""
+    layout = {"flex": f"{share} 1 0", "width": "auto", "min_width": "0"}
+    return {"description": label, "layout": layout, "style": {"description_width": "6.8em"}}
+
+
+def slider(label: str, value: float, low: float, high: float, step: float) -> widgets.FloatSlider:
+    return widgets.FloatSlider(value, min=low, max=high, step=step, **look(label))
+
+
+def whole_slider(label: str, value: int, low: int, high: int) -> widgets.IntSlider:
+    return widgets.IntSlider(value, min=low, max=high, **look(label))
+
+
+def log_slider(
+    label: str,
+    value: float,
+    low: float,
+    high: float,
+    step: float,
+    base: float = 10,
+    form: str = ".3s",
+) -> widgets.FloatLogSlider:
+    """`low`, `high` and `step` are exponents of the base."""
+    return widgets.FloatLogSlider(
+        value, base=base, min=low, max=high, step=step, readout_format=form, **look(label)
+    )
+
+
+def temperature(value: float = 1.0) -> widgets.FloatSlider:
+    return slider("temperature", value, 0, 3, 0.05)
+
+
+def top_p(value: float = 1.0) -> widgets.FloatSlider:
+    return slider("top-p", value, 0, 1, 0.01)
+
+
+def top_k() -> widgets.IntSlider:
+    return whole_slider("top-k (0: off)", 0, 0, 50)
+
+
+def min_p() -> widgets.FloatSlider:
+    return slider("min-p", 0, 0, 1, 0.01)
+
+
+def typical_p() -> widgets.FloatSlider:
+    return slider("typical", 1, 0, 1, 0.01)
+
+
+def repetition_penalty() -> widgets.FloatSlider:
+    return slider("rep. penalty", 1, 1, 3, 0.05)
+
+
+def ngram_ban() -> widgets.IntSlider:
+    return whole_slider("n-gram ban", 0, 0, 6)
+
+
+def seed() -> widgets.IntSlider:
+    return whole_slider("seed", 0, 0, 50)
+
+
+def text(label: str, value: str, share: int = 2) -> widgets.Text:
+    return widgets.Text(value, **look(label, share))
+
+
+def editor(label: str, value: str) -> widgets.Textarea:
+    box = widgets.Textarea(value, **look(label))
+    box.style.description_width = "4em"
+    return box
+
+
+def menu(label: str, options: Iterable[str], share: int = 1) -> widgets.Dropdown:
+    return widgets.Dropdown(options=list(options), **look(label, share))
+
+
+def tick(label: str) -> widgets.Checkbox:
+    return widgets.Checkbox(False, **look(label))
+
+
+def button(label: str, action: Any) -> widgets.Button:
+    result = widgets.Button(description=label, layout={"flex": "1 1 0", "width": "auto"})
+    result.on_click(lambda _: action())
+    return result

@@ -1,0 +1,136 @@
+"""Lesson 07: attention, and training."""
+
+import math
+from functools import lru_cache
+from typing import Any
+
+from IPython.display import display
+
+from ..decoding.generation import generate_batch
+from ..models import stories
+from ..models.gpt_model import GPTModel
+from ..models.inspection import attention_maps
+from ..models.training import train
+from ..models.weights import parameter_count
+from ..probability import Array
+from ..views import svg
+from ..views.attention import attention_grid
+from ..views.bars import token_bars
+from ..views.chart import DOT, Axis, Chart, legend
+from ..views.picture import WIDTH, Picture, above, beside, heading
+from ..views.text import passage, passages
+from . import controls
+from .base import Panel
+from .context import Reader
+
+STORY = "once there was a panda who loved noodles. one day, the panda met a shy owl. the"
+MAX_TOKENS = 24
+MAX_KEPT = 100_000_000  # parameters, over all the checkpoints
+
+
+class Attention(Panel):
+    """What each token reads, by layer and head."""
+
+    def __init__(self, text: str = STORY, *, model: GPTModel | None = None, **settings: Any):
+        self.reader = Reader(model)
+        if not isinstance(self.reader.model, GPTModel):
+            raise ValueError("model is a table, which has no attention. Give a GPT.")
+        self.model = self.reader.model
+        self.maps = lru_cache(maxsize=1)(self._maps)
+        config = self.model.config
+        sliders = {
+            "layer": controls.whole_slider("layer", config.layers, 1, config.layers),
+            "head": controls.whole_slider("head", 1, 1, config.heads),
+            "token": controls.whole_slider("token", 1, 1, 1),
+        }
+        super().__init__({"text": controls.text("text", "")}, sliders, text=text, **settings)
+
+    def _maps(self, text: str) -> tuple[list[str], Array]:
+        ids = self.model.with_start(self.reader.read(text).ids)
+        ids = ids[: min(MAX_TOKENS, self.model.config.context)]
+        return [self.model.token(token_id) for token_id in ids], attention_maps(self.model, ids)
+
+    def changed(self, name: str) -> None:
+        if name == "text":
+            ids = self.model.with_start(self.model.encode(self.controls["text"].value[:2000]))
+            token = self.controls["token"]
+            token.max = token.value = min(len(ids), MAX_TOKENS, self.model.config.context)
+
+    def draw(self, text: str, layer: int, head: int, token: int) -> Picture:
+        tokens, maps = self.maps(text)
+        context = self.reader.read(text)
+        shortened = len(self.model.with_start(context.ids)) > len(tokens)
+        self.notice = context.notice or shortened * f"These are the first {len(tokens)} tokens."
+        weights = maps[layer - 1, head - 1]
+        names = [f"{name}({place})" for place, name in enumerate(tokens, 1)]
+        bars = above(
+            heading(f"What token {token}, “{svg.token_label(tokens[token - 1])}”, reads", 460),
+            token_bars(
+                names.__getitem__, weights[token - 1], width=460, axis="share of its attention"
+            ),
+        )
+        title = f"Layer {layer}, head {head}: each row reads from the columns"
+        return beside(above(heading(title, 500), attention_grid(tokens, weights, token - 1)), bars)
+
+
+class Training(Panel):
+    """A live loss curve while `run` trains; afterwards, a slider through the checkpoints."""
+
+    def __init__(self, prompt: str = "", **settings: Any) -> None:
+        self.checkpoints: list[GPTModel] = []
+        row = {
+            "prompt": controls.text("prompt", prompt, 1),
+            "checkpoint": controls.whole_slider("checkpoint", 0, 0, 0),
+            "seed": controls.seed(),
+        }
+        super().__init__(row, **settings)
+
+    def run(self, text: str, *, steps: int = 600, **options: Any) -> GPTModel:
+        """Show the panel and train, with the options of toygpt_nb.train."""
+        self.checkpoints, self.steps = [], steps
+        self.refresh()
+        handle = display(self, display_id=True)
+        model = train(text, steps=steps, progress=False, on_report=self.add, **options)
+        if handle:
+            handle.update(self)  # so that the notebook saves the finished picture
+        return model
+
+    def add(self, model: GPTModel) -> None:
+        if not self.checkpoints:
+            self.set_up(model)
+        if parameter_count(model.config) * len(self.checkpoints) > MAX_KEPT:
+            del self.checkpoints[-1]
+        self.checkpoints.append(model)
+        self.controls["checkpoint"].max = len(self.checkpoints) - 1
+        self.set(checkpoint=len(self.checkpoints) - 1)
+
+    def set_up(self, model: GPTModel) -> None:
+        self.judge = stories.can_judge(model)
+        loss = Axis.covering("loss (nats a token)", math.log(model.vocab_size) + 0.2)
+        self.chart = Chart(Axis.covering("training step", max(self.steps, 1)), loss, height=210)
+        self.colours = dict(zip(["training text", "held-out text"], svg.SERIES, strict=False))
+        self.lines = [self.chart.mover(color=colour) for colour in self.colours.values()]
+        self.lines[0].set_linestyle("--")
+        self.dot = self.chart.mover(**DOT)
+
+    def draw(self, prompt: str, checkpoint: int, seed: int) -> Picture:
+        if not self.checkpoints:
+            return Picture(heading("Getting the text ready …").body, WIDTH, 464, "Not trained yet.")
+        model = self.checkpoints[checkpoint]
+        steps, *curves = zip(*self.checkpoints[-1].losses, strict=True)
+        for line, curve in zip(self.lines, curves, strict=True):
+            line.set_data(steps, [min(loss, self.chart.axes.get_ylim()[1]) for loss in curve])
+        now = model.losses[-1]
+        self.dot.set_data([now.step], [self.lines[1].get_xydata()[len(model.losses) - 1, 1]])
+        context = Reader(model).read(prompt)
+        self.notice = context.notice
+        length = 100 if getattr(model.tokenizer, "unit", "") == "char" else 32
+        length = min(length, max(32, model.config.context - len(context.ids) - 1))
+        samples = generate_batch(model, [context.ids] * 4, max_new_tokens=length, seed=seed)
+        items = [passage(model, prompt, g.ids, g.token_logprobs, self.judge) for g in samples]
+        return above(
+            heading(f"Step {now.step:,} of {self.steps:,}: held-out loss {now.held_out:.2f}"),
+            legend(self.colours),
+            self.chart.picture("A chart of the loss against the training step."),
+            passages(items, 2),
+        )

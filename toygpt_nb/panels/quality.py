@@ -1,0 +1,126 @@
+"""Lesson 06: measuring quality."""
+
+from functools import lru_cache
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from .. import data
+from ..decoding.comparison import sequence_probs
+from ..decoding.frontier import PROMPT
+from ..decoding.metrics import evaluate, perplexity
+from ..decoding.sampler import Sampler
+from ..decoding.search import Hypothesis, exhaustive_search
+from ..decoding.snippets import active_settings, arguments
+from ..models.protocol import Model
+from ..models.trees import tree_model
+from ..probability import softmax
+from ..views.bars import stage_bars
+from ..views.frontier import FrontierChart, mean_and_margin
+from ..views.picture import WIDTH, Picture, above, heading, table
+from . import controls
+from .base import Panel
+from .context import Reader
+from .live_text import LiveText
+
+
+class Frontier(Panel):
+    """The story model's recorded scores under each sampler, with live samples from `model`."""
+
+    def __init__(self, *, model: Model | None = None, **settings: Any) -> None:
+        self.reader = Reader(model)
+        self.text = LiveText(self.reader.model, self.refresh, rows=3)
+        record = data.recorded("frontier")
+        self.families = record["families"]
+        self.chart = FrontierChart(self.families, record["corpus"])
+        row = {
+            "sampler": controls.menu("sampler", self.families),
+            "daring": controls.whole_slider("daring", 4, 1, len(self.families["temperature"])),
+            "seed": controls.seed(),
+        }
+        super().__init__(row, **settings)
+
+    def draw(self, sampler: str, daring: int, seed: int) -> Picture:
+        point = self.families[sampler][daring - 1]
+        chosen = Sampler(**point["settings"])
+        (good, varied, _), (good_margin, varied_margin, _) = mean_and_margin(point["runs"])
+        title = (
+            f"Sampler({arguments(active_settings(chosen))}): grammatical {good:.1%} "
+            f"± {100 * good_margin:.1f}, diversity {varied:.1%} ± {100 * varied_margin:.1f}"
+        )
+        return above(
+            heading(title, aside="recorded, for the story model"),
+            self.chart.picture(self.families[sampler], daring - 1),
+            self.text.picture(self.reader.read(PROMPT), chosen, seed),
+        )
+
+
+class Repetition(Panel):
+    """Cures for loops, and what each does to the measures."""
+
+    def __init__(self, prompt: str = "once", *, model: Model | None = None, **settings: Any):
+        self.reader = Reader(model)
+        self.text = LiveText(self.reader.model, self.refresh, rows=4, tokens=44)
+        super().__init__(
+            {"prompt": controls.text("prompt", prompt), "seed": controls.seed()},
+            {"temperature": controls.temperature(0.3), "typical_p": controls.typical_p()},
+            {
+                "repetition_penalty": controls.repetition_penalty(),
+                "no_repeat_ngram_size": controls.ngram_ban(),
+            },
+            **settings,
+        )
+
+    def draw(self, prompt: str, seed: int, **settings: Any) -> Picture:
+        context = self.reader.read(prompt)
+        self.notice = context.notice
+        text = self.text.picture(context, Sampler(**settings), seed)
+        scores = [evaluate(sample.tokens) for sample in self.text.samples]
+        logprobs = [logp for sample in self.text.samples for logp in sample.token_logprobs]
+        row: dict[str, object] = {
+            "length": f"{fmean(s.length for s in scores):.1f}",
+            "unique tokens": f"{fmean(s.unique_ratio for s in scores):.0%}",
+            "repeated 2-grams": f"{fmean(s.repeat_2gram for s in scores):.0%}",
+            "repeated 3-grams": f"{fmean(s.repeat_3gram for s in scores):.0%}",
+            "token entropy": f"{fmean(s.token_entropy for s in scores):.2f} bits",
+            "perplexity": f"{perplexity(logprobs):,.2f}" if logprobs else "no tokens",
+        }
+        return above(table([row], "The mean over these samples"), text, gap=8)
+
+
+class Sentences(Panel):
+    """The exact distribution over whole sentences of a small tree."""
+
+    def __init__(self, **settings: Any) -> None:
+        trees = ["yes/ok", "nice woman", "wider is worse", "short or long"]
+        row = {
+            "tree": controls.menu("tree", trees),
+            "temperature": controls.slider("temperature", 0.3, 0, 3, 0.05),
+            "top_p": controls.top_p(0.8),
+        }
+        super().__init__(row, **settings)
+
+    def draw(self, tree: str, temperature: float, top_p: float) -> Picture:
+        model, sentences = every_sentence(tree)
+        logprobs = np.array([sentence.logprob for sentence in sentences])
+        columns = [
+            ("the model", softmax(logprobs)),
+            (
+                f"T = {temperature:.2f} on tokens",
+                sequence_probs(model, Sampler(temperature), sentences),
+            ),
+            (f"T = {temperature:.2f} on sentences", softmax(logprobs, temperature)),
+            (
+                f"top-p {top_p:.2f} on tokens",
+                sequence_probs(model, Sampler(top_p=top_p), sentences),
+            ),
+        ]
+        names = [sentence.text or "(nothing)" for sentence in sentences]
+        return stage_bars(names.__getitem__, columns, 9, WIDTH, whole_sentences=True)
+
+
+@lru_cache
+def every_sentence(tree: str) -> tuple[Model, list[Hypothesis]]:
+    model = tree_model(tree)
+    return model, exhaustive_search(model, "", max_new_tokens=8).hypotheses

@@ -1,0 +1,32 @@
+"""One head's attention as a grid."""
+
+from collections.abc import Sequence
+
+from ..probability import Array
+from . import svg
+from .picture import Picture
+
+LEFT, TOP, SIDE = 96, 70, 336
+
+
+def attention_grid(tokens: Sequence[str], weights: Array, marked: int) -> Picture:
+    """A row for each token that reads, a column for each that is read. One row is marked."""
+    cell = min(SIDE / len(tokens), 28)
+    body = ""
+    for index, token in enumerate(tokens):
+        label, middle = svg.shorten(svg.token_label(token), 84, 13), cell * (index + 0.5)
+        body += svg.text(
+            LEFT - 5, TOP + middle + 4, label, size=13, anchor="end", bold=index == marked
+        )
+        slanted = f"translate({LEFT + middle + 3:.0f} {TOP - 4}) rotate(-50)"
+        body += f'<g transform="{slanted}">{svg.text(0, 0, label, size=13)}</g>'
+        y = TOP + cell * index
+        body += svg.rect(LEFT, y, cell * (index + 1), cell - 1, svg.CUT, 0.14)
+        for column, weight in enumerate(weights[index, : index + 1]):
+            if weight > 0.02:
+                body += svg.rect(LEFT + cell * column, y, cell - 1, cell - 1, svg.KEPT, weight)
+    outline = svg.stroke(svg.CHOSEN, 2)
+    body += svg.rect(LEFT, TOP + cell * marked, cell * (marked + 1), cell - 1, more=outline)
+    return Picture(
+        body, 500, TOP + SIDE + 2, f"A grid of attention weights over {len(tokens)} tokens."
+    )

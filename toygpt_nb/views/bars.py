@@ -1,0 +1,117 @@
+"""A next-token distribution as bars."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..probability import Array, best_indices, entropy
+from . import svg
+from .picture import Picture
+
+Namer = Callable[[int], str]  # a token's id to its text
+ROW = 20
+LABELS = 118  # room for the token
+
+
+def token_bars(
+    name: Namer,
+    probs: ArrayLike,
+    before: ArrayLike | None = None,
+    *,
+    rows: int = 9,
+    width: float = 480,
+    order_by: Array | None = None,
+    axis: str = "",
+) -> Picture:
+    """The likeliest tokens, then all the rest in one row. `before` is drawn as an outline."""
+    after = np.asarray(probs)
+    own = after if before is None else np.asarray(before)
+    labels, befores, afters = leading_rows(
+        name, own if order_by is None else order_by, [own, after], rows
+    )
+    scale = width - LABELS - 58
+    body = ""
+    for row, (label, was, now) in enumerate(zip(labels, befores, afters, strict=True)):
+        body += row_label(label, ROW * row, faint=now == 0)
+        body += bar(LABELS, ROW * row, scale, now, None if before is None else was)
+    bottom = ROW * (rows + 1)
+    outline = "" if before is None else " (outline: the model's own)"
+    body += share_axis(LABELS, bottom, scale, 1, axis or "probability" + outline)
+    alt = ", ".join(
+        f"{label} {svg.percent(p)}" for label, p in zip(labels[:3], afters, strict=False)
+    )
+    return Picture(body, width, bottom + 36, f"The first bars are {alt}.")
+
+
+def leading_rows(name: Namer, order_by: Array, columns: list[Array], rows: int) -> list[list]:
+    """Labels, then each column's values, for the leading tokens and for the rest together."""
+    possible = np.count_nonzero(order_by)
+    ids = best_indices(order_by, possible if possible <= rows + 1 else rows)
+    labels = [svg.token_label(name(int(token_id))) for token_id in ids]
+    values = [column[ids].tolist() for column in columns]
+    if possible > len(ids):
+        labels.append(f"{possible - len(ids):,} others")
+        for column, shown in zip(columns, values, strict=True):
+            shown.append(float(np.delete(column, ids).sum()))
+    return [labels, *values]
+
+
+def row_label(label: str, y: float, faint: bool = False, room: float = LABELS) -> str:
+    return svg.text(room - 8, y + 15, svg.shorten(label, room - 10), anchor="end", faint=faint)
+
+
+def bar(x: float, y: float, scale: float, now: float, was: float | None) -> str:
+    """One row: blue if the token can be drawn, grey if it has been cut."""
+    length, old_length = scale * now, scale * (was or 0)
+    body = svg.rect(x, y + 2, max(length, 1), ROW - 4, svg.KEPT) if now else ""
+    if was is not None:
+        outline = svg.stroke(svg.INK, opacity=0.75) if now else ""
+        body += svg.rect(x, y + 2, old_length, ROW - 4, "none" if now else svg.CUT, 0.6, outline)
+    value = svg.percent(now) if now else "cut"
+    return body + svg.text(x + max(length, old_length) + 5, y + 15, value, size=13, faint=not now)
+
+
+def share_axis(x: float, y: float, scale: float, most: float, label: str) -> str:
+    body = svg.line(x, y + 1, x + scale * most, y + 1, svg.stroke(svg.INK, opacity=0.6))
+    for share in np.linspace(0, most, 5 if round(most * 100) % 4 == 0 else 3):
+        at = x + scale * share
+        body += svg.line(at, y + 1, at, y + 5, svg.stroke(svg.INK, opacity=0.6))
+        body += svg.text(at, y + 17, f"{share:.0%}", size=12, anchor="middle", faint=True)
+    return body + svg.text(
+        x + scale * most / 2, y + 32, label, size=13, anchor="middle", faint=True
+    )
+
+
+def summary(probs: Array) -> str:
+    return f"{svg.count(np.count_nonzero(probs), 'token')}, {entropy(probs):.2f} bits"
+
+
+def stage_bars(
+    name: Namer,
+    stages: list[tuple[str, Array]],
+    rows: int,
+    width: float,
+    whole_sentences: bool = False,
+) -> Picture:
+    """The same tokens after each step of a sampler, a column a step."""
+    labels, *columns = leading_rows(name, stages[0][1], [probs for _, probs in stages], rows)
+    if np.count_nonzero(stages[0][1]) > len(labels):
+        labels[-1] = "the rest"  # how many they are differs from column to column
+    left = LABELS
+    if whole_sentences:
+        left, labels = 160, [label.replace("␣", " ") for label in labels]
+    room = min((width - left) / len(stages), 280)
+    body = "".join(row_label(label, 38 + ROW * row, room=left) for row, label in enumerate(labels))
+    for index, ((step, probs), values) in enumerate(zip(stages, columns, strict=True)):
+        x = left + room * index
+        title = ("→ " if index and not whole_sentences else "") + step.removeprefix("repetition ")
+        facts = summary(probs) if room > 150 else summary(probs).replace(" tokens", "")
+        facts = facts.replace("token", "sentence") if whole_sentences else facts
+        body += svg.text(x, 15, title, size=14, bold=True) + svg.text(x, 32, facts, size=13)
+        body += svg.line(x, 38, x, 38 + ROW * (rows + 1), svg.stroke(svg.INK, opacity=0.3))
+        previous = columns[0 if whole_sentences else max(index - 1, 0)]
+        for row, (now, was) in enumerate(zip(values, previous, strict=True)):
+            body += bar(x, 38 + ROW * row, room - 54, now, None if now else was)
+    alt = "; ".join(f"{step}: {summary(probs)}" for step, probs in stages) + "."
+    return Picture(body, width, 42 + ROW * (rows + 1), alt)

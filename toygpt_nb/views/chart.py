@@ -1,0 +1,120 @@
+"""Charts: a persistent matplotlib figure, of which only the moving lines are drawn again."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
+
+from . import svg
+from .picture import WIDTH, Picture, above, heading
+from .renderer import Renderer
+
+DOT: dict[str, Any] = {"marker": "o", "markersize": 11, "linestyle": "", "color": svg.CHOSEN}
+GUIDE: dict[str, Any] = {"color": "black", "linestyle": "--", "linewidth": 1, "alpha": 0.6}
+MARKERS = "osD^v"
+
+
+@dataclass(frozen=True)
+class Axis:
+    """It runs from the first tick to the last, or to `end`, and never rescales."""
+
+    label: str
+    ticks: Sequence[float]
+    format: str = "{:,g}"
+    log: bool = False
+    end: float | None = None
+
+    @classmethod
+    def covering(cls, label: str, values: ArrayLike, format: str = "{:,g}") -> "Axis":
+        """Round ticks from 0, or from below it, to past the largest value."""
+        low, high = min(0.0, float(np.min(values))), max(float(np.max(values)), 1e-9)
+        ticks = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(low, high)
+        return cls(label, [float(tick) for tick in ticks], format)
+
+
+class Chart:
+    """Draw what stays on `axes`, and get what moves from `mover`."""
+
+    def __init__(self, x: Axis, y: Axis, width: float = WIDTH, height: float = 260) -> None:
+        self.width, self.height = width, height
+        self.figure = Figure(figsize=(width / 72, height / 72), dpi=72, frameon=False)
+        left, bottom = 66 / width, 44 / height
+        box = (left, bottom, 1 - left - 24 / width, 1 - bottom - 10 / height)
+        self.axes = self.figure.add_axes(box, facecolor="none")
+        for name, axis in ("x", x), ("y", y):
+            self._set_up(name, axis)
+        self.axes.spines[["top", "right"]].set_visible(False)
+        self.axes.spines[:].set_color("black")
+        self.axes.tick_params(labelsize=13, colors="black")
+        self.axes.grid(color="black", alpha=0.12)
+        self.movers: list[Line2D] = []
+        self.background = ""
+
+    def _set_up(self, name: str, axis: Axis) -> None:
+        if axis.log:
+            self.axes.set(**{f"{name}scale": "log"})
+        side = getattr(self.axes, f"{name}axis")
+        side.set_ticks(axis.ticks, [axis.format.format(tick) for tick in axis.ticks])
+        side.set_ticks([], minor=True)
+        side.set_label_text(axis.label, size=14, parse_math=False)
+        self.axes.set(**{f"{name}lim": (axis.ticks[0], axis.end or axis.ticks[-1])})
+
+    def mover(self, **style: Any) -> Line2D:
+        [line] = self.axes.plot([], [], animated=True, **{"linewidth": 2.5} | style)
+        self.movers.append(line)
+        return line
+
+    def note(self, x: float, y: float, label: str, **style: Any) -> None:
+        self.axes.text(x, y, label, size=13, parse_math=False, **style)
+
+    def picture(self, alt: str) -> Picture:
+        self.background = self.background or self._render([self.axes])  # skips animated lines
+        return Picture(self.background + self._render(self.movers), self.width, self.height, alt)
+
+    def _render(self, artists: Sequence[Any]) -> str:
+        renderer = Renderer(self.width, self.height)
+        for artist in artists:
+            artist.draw(renderer)
+        return "".join(renderer.parts)
+
+
+def legend(entries: Mapping[str, str], width: float = WIDTH, left: float = 66) -> Picture:
+    """{label: colour}, along one line."""
+    body, x = "", left
+    for label, colour in entries.items():
+        body += svg.rect(x, 7, 20, 6, colour) + svg.text(x + 25, 15, label, size=14)
+        x += svg.text_width(label, 14) + 44
+    return Picture(body, width, 22, "")
+
+
+def line_chart(
+    title: str,
+    lines: Mapping[str, tuple[ArrayLike, ArrayLike]],
+    x: Axis | str,
+    y: Axis | str,
+    *,
+    width: float = WIDTH,
+    height: float = 260,
+) -> Picture:
+    """{label: (xs, ys)}. Where ys has a row for each of several runs, a band shows their range."""
+    runs = {label: (np.asarray(xs), np.atleast_2d(ys)) for label, (xs, ys) in lines.items()}
+    if isinstance(x, str):
+        x = Axis.covering(x, np.concatenate([xs for xs, _ in runs.values()]))
+    if isinstance(y, str):
+        y = Axis.covering(y, np.concatenate([ys.ravel() for _, ys in runs.values()]))
+    chart = Chart(x, y, width, height)
+    colours = {label: svg.SERIES[i % len(svg.SERIES)] for i, label in enumerate(runs)}
+    for index, (label, (xs, ys)) in enumerate(runs.items()):
+        marker = MARKERS[index % len(MARKERS)] if len(xs) <= 45 else ""
+        chart.axes.plot(xs, ys.mean(0), color=colours[label], linewidth=2.5, marker=marker, ms=5)
+        if len(ys) > 1:
+            chart.axes.fill_between(
+                xs, ys.min(0), ys.max(0), color=colours[label], alpha=0.25, lw=0
+            )
+    alt = f"A chart of {y.label} against {x.label}, for: {'; '.join(lines)}."
+    return above(heading(title, width), legend(colours, width), chart.picture(alt))

@@ -1,0 +1,94 @@
+"""The charts that sit beside the bars: entropy against temperature, and cumulative probability."""
+
+import math
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.colors import to_hex
+from numpy.typing import ArrayLike
+
+from ..probability import Array, entropy, softmax
+from . import svg
+from .chart import DOT, GUIDE, Axis, Chart
+from .picture import WIDTH, Picture, above, beside, heading
+
+HOTTEST = 3.0
+TEMPERATURE = Axis("temperature T", [0, 0.5, 1, 1.5, 2, 2.5, HOTTEST])
+
+
+class EntropyCurve:
+    """The curve and its ceiling belong to one prompt; only the dot follows the slider."""
+
+    def __init__(self, vocab_size: int, width: float, height: float) -> None:
+        bits = Axis.covering("entropy (bits)", 1.1 * math.log2(vocab_size))
+        self.chart = Chart(TEMPERATURE, bits, width, height)
+        self.chart.axes.axvline(1, **GUIDE)
+        self.ceiling = self.chart.mover(**GUIDE)
+        self.curve = self.chart.mover(color=svg.KEPT)
+        self.dot = self.chart.mover(**DOT)
+        self.label = ""
+
+    def set_logits(self, logits: Array) -> None:
+        grid = np.linspace(0, HOTTEST, 61)
+        self.curve.set_data(grid, [entropy(softmax(logits, t)) for t in grid])
+        possible = int(np.isfinite(logits).sum())
+        top = math.log2(possible)
+        self.ceiling.set_data([0, HOTTEST], [top, top])
+        x, y = self.chart.axes.transData.transform((HOTTEST, top))
+        words = f"all {possible:,} tokens alike: {top:.1f} bits"
+        self.label = svg.text(x, self.chart.height - y - 5, words, size=13, anchor="end")
+
+    def picture(self, temperature: float, bits: float) -> Picture:
+        self.dot.set_data([temperature], [bits])
+        chart = self.chart.picture("")
+        title = f"Entropy {bits:.2f} bits, like {2**bits:,.1f} equally likely tokens"
+        labelled = Picture(chart.body + self.label, chart.width, chart.height, "")
+        return above(heading(title, chart.width), labelled)
+
+
+class CumulativeCurve:
+    """Probability gathered by the n likeliest tokens, over the whole vocabulary."""
+
+    def __init__(self, vocab_size: int, width: float, height: float) -> None:
+        ticks = [10**power for power in range(max(2, int(math.log10(vocab_size)) + 1))]
+        end = max(vocab_size, 10)
+        self.chart = Chart(
+            Axis("number of tokens, likeliest first (log scale)", ticks, log=True, end=end),
+            Axis("their total probability", [0, 0.25, 0.5, 0.75, 1], "{:.0%}"),
+            width,
+            height,
+        )
+        self.tail = self.chart.mover(color=svg.CUT)
+        self.head = self.chart.mover(color=svg.KEPT, linewidth=4)
+        self.guide = self.chart.mover(**GUIDE)
+        self.dot = self.chart.mover(**DOT)
+
+    def picture(self, probs: Array, is_kept: Array) -> Picture:
+        kept = int(is_kept.sum())
+        cumulative = np.sort(probs)[::-1].cumsum()
+        for line, first, last in (self.head, 1, kept), (self.tail, kept, len(probs)):
+            ranks = np.unique(np.geomspace(first, last, 30).round().astype(int))
+            line.set_data(ranks, cumulative[ranks - 1])
+        mass = probs[is_kept].sum()
+        self.guide.set_data([1, kept, kept], [mass, mass, 0])
+        self.dot.set_data([kept], [mass])
+        title = f"Kept: {kept:,} of {np.count_nonzero(probs):,} tokens, holding {mass:.1%}"
+        return above(heading(title, self.chart.width), self.chart.picture(""))
+
+
+def contour_map(
+    title: str, x: Axis, y: Axis, xs: ArrayLike, ys: ArrayLike, values: Array
+) -> Picture:
+    """`values` has a row for each of ys. Each band of colour is one unit wide."""
+    levels = np.arange(math.ceil(values.max()) + 1)
+    colours = [to_hex(c) for c in colormaps["viridis"](np.linspace(0, 1, len(levels) - 1))]
+    chart = Chart(x, y, WIDTH - 110, 300)
+    chart.axes.contourf(xs, ys, values, levels=levels, colors=colours)
+    step = 246 / len(colours)
+    key = "".join(
+        svg.rect(0, 256 - step * (level + 1), 22, step + 1, colour)
+        + svg.text(28, 261 - step * (level + 0.5), f"{level} to {level + 1}", size=13)
+        for level, colour in enumerate(colours)
+    )
+    alt = f"A map over {x.label} and {y.label}, from {values.min():.1f} to {values.max():.1f}."
+    return above(heading(title), beside(chart.picture(alt), Picture(key, 110, 300, "")))

@@ -1,0 +1,58 @@
+"""A matplotlib renderer whose SVG takes the page's theme and can sit inside another picture."""
+
+from typing import Any
+
+from matplotlib.backend_bases import RendererBase
+from matplotlib.colors import to_hex
+from matplotlib.path import Path
+from matplotlib.transforms import Affine2D
+
+from . import svg
+
+COMMANDS = {Path.MOVETO: "M", Path.LINETO: "L", Path.CURVE3: "Q", Path.CURVE4: "C"}
+
+
+class Renderer(RendererBase):
+    def __init__(self, width: float, height: float) -> None:
+        super().__init__()
+        self.width, self.height = width, height
+        self.parts: list[str] = []
+
+    def draw_path(self, gc: Any, path: Any, transform: Any, rgbFace: Any = None) -> None:
+        flip = Affine2D([[1, 0, 0], [0, -1, self.height], [0, 0, 1]])
+        outline = "".join(
+            COMMANDS[code] + " ".join(f"{value:.1f}" for value in points.tolist())
+            if code in COMMANDS
+            else "Z"
+            for points, code in path.iter_segments(transform + flip)
+        )
+        style = ' fill="none"'
+        if rgbFace is not None:
+            opacity = gc.get_alpha() if gc.get_forced_alpha() else [*rgbFace, 1][3]
+            style = f' fill="{colour(rgbFace)}" fill-opacity="{opacity:.2f}"'
+        if gc.get_linewidth():
+            edge, dashed = gc.get_rgb(), gc.get_dashes()[1] is not None
+            style += svg.stroke(colour(edge), gc.get_linewidth(), dashed=dashed, opacity=edge[3])
+        self.parts.append(f'<path d="{outline}"{style}/>')
+
+    def draw_text(
+        self, gc: Any, x: float, y: float, s: str, prop: Any, angle: float, *_: Any, **__: Any
+    ) -> None:
+        label = svg.text(x, y, s, size=prop.get_size_in_points())
+        self.parts.append(
+            f'<g transform="rotate({-angle:g} {x:.0f} {y:.0f})">{label}</g>' if angle else label
+        )
+
+    def get_text_width_height_descent(
+        self, s: str, prop: Any, ismath: Any
+    ) -> tuple[float, float, float]:
+        size = prop.get_size_in_points()
+        return svg.text_width(s, size), 0.93 * size, 0.21 * size
+
+    def get_canvas_width_height(self) -> tuple[float, float]:
+        return self.width, self.height
+
+
+def colour(rgba: Any) -> str:
+    """Black stands for the theme's own ink."""
+    return to_hex(rgba).replace("#000000", svg.INK)

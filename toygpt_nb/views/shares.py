@@ -1,0 +1,82 @@
+"""Data mixing: each source's share of training, and how often it is read."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..probability import Array
+from . import svg
+from .bars import ROW, bar, share_axis
+from .picture import WIDTH, Picture, above, heading
+
+ROWS = 12
+BARS, BAR_WIDTH, EPOCHS, EPOCH_WIDTH = 262, 290, 640, 250
+
+
+def compact(number: float) -> str:
+    for unit, suffix in (1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"):
+        if number >= unit * 0.9995:
+            return f"{number / unit:.3g}{suffix}"
+    return f"{number:.3g}"
+
+
+def share_rows(names: Sequence[str], sizes: Array, rates: Array, unit: str) -> Picture:
+    """Sources come largest first. Of a long list, evenly spaced ones are shown."""
+    natural = sizes / sizes.sum()
+    shown = np.unique(np.linspace(0, len(names) - 1, ROWS).round().astype(int))
+    most = math.ceil(5 * natural[0]) / 5
+    # The scale reaches the furthest that any setting can go, which is equal shares.
+    even = 1 / (np.count_nonzero(sizes) * natural[natural > 0])
+    low, high = math.floor(math.log10(even.min() * 0.99)), math.ceil(math.log10(even.max() * 1.01))
+
+    def across(epochs: float) -> float:
+        return EPOCHS + EPOCH_WIDTH * (math.log10(epochs) - low) / (high - low)
+
+    title = f"{len(shown)} of {len(names):,} sources" if len(shown) < len(names) else "source"
+    body = svg.text(2, 16, title, bold=True) + svg.text(
+        BARS - 10, 16, unit, anchor="end", bold=True
+    )
+    body += svg.text(BARS + 4, 16, "share of training", bold=True)
+    body += svg.text(EPOCHS, 16, "times read", bold=True)
+    for row, index in enumerate(shown):
+        y = 22 + ROW * row
+        body += svg.text(2, y + 15, svg.shorten(names[index], 200))
+        body += svg.text(BARS - 10, y + 15, compact(sizes[index]), anchor="end", size=14)
+        body += bar(BARS, y, BAR_WIDTH / most, rates[index], natural[index])
+        if sizes[index]:
+            epochs = rates[index] / natural[index]
+            left, right = sorted([across(1), across(epochs)])
+            body += svg.rect(left, y + 5, right - left, ROW - 10, svg.SERIES[0])
+            body += svg.text(right + 5, y + 15, f"{compact(float(f'{epochs:.2g}'))}×", size=13)
+    bottom = 22 + ROW * ROWS
+    body += share_axis(BARS, bottom, BAR_WIDTH / most, most, "outline: its share of the raw data")
+    body += svg.line(across(1), 22, across(1), bottom, svg.stroke(svg.INK, opacity=0.6))
+    for power in range(low, high + 1, math.ceil((high - low) / 7)):
+        label = compact(10.0**power)
+        body += svg.text(
+            across(10.0**power), bottom + 17, label, size=12, anchor="middle", faint=True
+        )
+    remark = "epochs, in a run as long as all the data (log scale)"
+    body += svg.text(
+        EPOCHS + EPOCH_WIDTH / 2, bottom + 32, remark, size=13, anchor="middle", faint=True
+    )
+    alt = f"{names[0]} gets {svg.percent(rates[0])}, and {names[-1]} {svg.percent(rates[-1])}."
+    return Picture(body, WIDTH, bottom + 38, alt)
+
+
+def strip(
+    title: str, labels: Sequence[str], marked: Sequence[bool], aside: str = "", pitch: int = 23
+) -> Picture:
+    """Draws in fixed places, ten to a line, so that the eye catches the ones that change."""
+    body, room = "", WIDTH / 10
+    for index, (label, mark) in enumerate(zip(labels, marked, strict=True)):
+        x, y = room * (index % 10), pitch * (index // 10) + pitch - 23
+        body += svg.rect(
+            x + 1, y, room - 3, 20, svg.CHOSEN if mark else svg.KEPT, 0.5 if mark else 0.15
+        )
+        body += svg.text(
+            x + room / 2, y + 15, svg.shorten(label, room - 6, 13), size=13, anchor="middle"
+        )
+    grid = Picture(body, WIDTH, pitch * math.ceil(len(labels) / 10), ", ".join(labels[:5]) + ", …")
+    return above(heading(title, aside=aside), grid)

@@ -1,0 +1,149 @@
+"""A search, replayed from its trace as a tree: a column a step."""
+
+import math
+from dataclasses import dataclass
+
+from ..decoding.search import Hypothesis, Search
+from ..models.trees import FILLERS
+from . import svg
+from .picture import WIDTH, Picture, above
+
+Path = tuple[int, ...]
+HEIGHT, ROWS, NODE_HEIGHT = 324, 9, 31
+STYLES = {  # fill, its opacity, and the outline
+    "kept": (svg.KEPT, 0.28, svg.stroke(svg.KEPT, 1.5) + ' rx="9"'),
+    "finished": (svg.KEPT, 0.28, svg.stroke(svg.INK, 2.5)),
+    "pruned": (svg.CUT, 0.1, svg.stroke(svg.CUT, 1.2, dashed=True) + ' rx="9"'),
+    "never reached": ("none", 0, svg.stroke(svg.CUT, 0.8) + ' rx="9"'),
+}
+
+
+@dataclass(frozen=True)
+class Route:
+    """One decoder's answer, traced through the tree."""
+
+    name: str
+    colour: str
+    answer: Hypothesis
+    logprobs: list[float]  # of each of its tokens
+
+
+@dataclass
+class Node:
+    token: str
+    logprob: float  # of the whole path
+    state: str
+    x: float = 0
+    y: float = HEIGHT / 2
+
+
+def search_tree(search: Search, routes: list[Route], step: int, logs: bool) -> Picture:
+    """The tree as it stands after `step` steps. With `logs`, totals are log-probabilities."""
+    nodes = collect(search, routes, step)
+    pitch = min((WIDTH - 16) / depth(search, routes), 230)
+    width = min(0.57 * pitch, 110)
+    place(nodes, pitch, width)
+    edges, boxes = "", '<circle cx="8" cy="162" r="6"/>'
+    for path, node in nodes.items():
+        if path:
+            on = [route for route in routes if tuple(route.answer.ids[: len(path)]) == path]
+            edges += edge(nodes[path[:-1]], node, width, [route.colour for route in on])
+            boxes += box(node, width, logs)
+    states = [node.state for path, node in nodes.items() if len(path) == step]
+    counts = ", ".join(f"{states.count(state)} {state}" for state in ("kept", "finished"))
+    title = f"Step {step}: {counts if step <= len(search.steps) else 'the beam is done'}"
+    tree = Picture(edges + boxes, WIDTH, HEIGHT, f"A search tree. {title}.")
+    return above(key(title, logs), tree, *map(result_line, routes))
+
+
+def depth(search: Search, routes: list[Route]) -> int:
+    return max(len(search.steps), *(len(route.answer.ids) for route in routes))
+
+
+def collect(search: Search, routes: list[Route], step: int) -> dict[Path, Node]:
+    """All that the beam held, every route, and as many runners-up as there is room for."""
+    nodes = {(): Node("", 0.0, "kept")}
+    for length in range(1, step + 1):
+        column: dict[Path, Node] = {}
+        pruned = []
+        if length <= len(search.steps):
+            trace = search.steps[length - 1]
+            pruned = [h for h in trace.pruned if worth_showing(h, nodes)]
+            for state, group in ("kept", trace.kept), ("finished", trace.finished):
+                column |= {tuple(h.ids): Node(h.tokens[-1], h.logprob, state) for h in group}
+        held = {path for path, node in nodes.items() if node.state == "kept"}
+        for route in routes:
+            if len(path := tuple(route.answer.ids[:length])) == length:
+                state = "pruned" if path[:-1] in held else "never reached"
+                node = Node(route.answer.tokens[length - 1], sum(route.logprobs[:length]), state)
+                column.setdefault(path, node)
+        for h in pruned[: max(0, min(4, ROWS - 1 - len(column)))]:
+            column.setdefault(tuple(h.ids), Node(h.tokens[-1], h.logprob, "pruned"))
+        nodes |= column
+    return nodes
+
+
+def worth_showing(pruned: Hypothesis, nodes: dict[Path, Node]) -> bool:
+    chance = math.exp(pruned.logprob - nodes[tuple(pruned.ids[:-1])].logprob)
+    return chance >= 0.005 and pruned.tokens[-1] not in FILLERS
+
+
+def place(nodes: dict[Path, Node], pitch: float, width: float) -> None:
+    """Children take their parents' order, so that no two edges cross."""
+    nodes[()].x = 12 - width
+    for length in range(1, max(map(len, nodes)) + 1):
+        column = [path for path in nodes if len(path) == length]
+        column.sort(key=lambda path: (nodes[path[:-1]].y, -nodes[path].logprob))
+        gap = min(HEIGHT / len(column), 72)
+        for row, path in enumerate(column):
+            nodes[path].x = 12 + length * pitch - width
+            nodes[path].y = HEIGHT / 2 + (row - (len(column) - 1) / 2) * gap
+
+
+def edge(parent: Node, child: Node, width: float, colours: list[str]) -> str:
+    start, bend = parent.x + width, child.x - 22
+
+    def curve(shift: float, style: str) -> str:
+        y1, y2, middle = parent.y + shift, child.y + shift, (start + bend) / 2
+        shape = (
+            f"M{start:.0f} {y1:.0f}C{middle:.0f} {y1:.0f} {middle:.0f} {y2:.0f} {bend:.0f} {y2:.0f}"
+        )
+        return f'<path d="{shape}H{child.x:.0f}" fill="none"{style}/>'
+
+    body = "".join(curve(3 * i, svg.stroke(colour, 3)) for i, colour in enumerate(colours))
+    body = body or curve(0, svg.stroke(svg.CUT, 1.3, dashed=child.state == "pruned"))
+    probability = math.exp(child.logprob - parent.logprob)
+    label = f"{probability:.2f}".removeprefix("0").replace("1.00", "1").replace(".00", "≈0")
+    return body + svg.text(child.x - 3, child.y - 4, label, size=12, anchor="end")
+
+
+def box(node: Node, width: float, logs: bool) -> str:
+    label = svg.shorten(svg.token_label(node.token), width - 4, 10)
+    size = min(14, 14 * (width - 5) / max(svg.text_width(label, 14), 1))
+    total = f"{node.logprob:.1f}".replace("-", "−") if logs else f"{math.exp(node.logprob):.3g}"
+    middle, faint = node.x + width / 2, node.state in ("pruned", "never reached")
+    return (
+        svg.rect(node.x, node.y - NODE_HEIGHT / 2, width, NODE_HEIGHT, *STYLES[node.state])
+        + svg.text(middle, node.y - 2, label, size=size, anchor="middle", faint=faint)
+        + svg.text(middle, node.y + 12, total, size=12, anchor="middle", faint=faint)
+    )
+
+
+def key(title: str, logs: bool) -> Picture:
+    body, x = svg.text(2, 16, title, bold=True), 250.0
+    for state, style in STYLES.items():
+        body += svg.rect(x, 4, 22, 14, *style) + svg.text(x + 27, 16, state, size=13)
+        x += svg.text_width(state, 13) + 40
+    totals = "log-probability" if logs else "probability"
+    remark = f"edge: one token; node: total {totals}"
+    return Picture(body + svg.text(WIDTH - 2, 16, remark, size=13, anchor="end"), WIDTH, 24, "")
+
+
+def result_line(route: Route) -> Picture:
+    answer = route.answer
+    words = " ".join(map(svg.token_label, answer.tokens))
+    numbers = f"probability {math.exp(answer.logprob):.3g}, score {answer.score:.2f}"
+    body = svg.rect(2, 8, 22, 5, route.colour) + svg.text(30, 16, route.name, bold=True)
+    body += svg.text(160, 16, svg.shorten(words, 540))
+    body += svg.text(WIDTH - 2, 16, numbers.replace(" -", " −"), anchor="end")
+    return Picture(body, WIDTH, 21, f"{route.name}: {words}, {numbers}.")
