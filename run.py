@@ -1,0 +1,59 @@
+"""Set up .venv, then open the course.
+
+python run.py [JupyterLab's options]
+python run.py test [pytest's options]
+python run.py demo | doctor | key ID ...
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+SCRIPTS = VENV / ("Scripts" if os.name == "nt" else "bin")
+PYTHON = SCRIPTS / ("python.exe" if os.name == "nt" else "python")
+
+
+def set_up() -> None:
+    """Install when the requirements change, or the folder moves; otherwise stay offline."""
+    files = b"".join((ROOT / name).read_bytes() for name in ("requirements.txt", "pyproject.toml"))
+    wanted, stamp = hashlib.sha256(files + os.fsencode(ROOT)).hexdigest(), VENV / "installed"
+    if PYTHON.exists() and stamp.exists() and stamp.read_text(encoding="ascii") == wanted:
+        return
+    print("Installing into .venv. This needs the network, and a minute or two.", flush=True)
+    venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
+    if python("-m", "pip", "install", "--quiet", "-r", "requirements.txt"):
+        sys.exit("The installation failed: see pip's message above, then run this again.")
+    stamp.write_text(wanted, encoding="ascii")
+
+
+def python(*arguments: str) -> int:
+    path = str(SCRIPTS) + os.pathsep + os.environ.get("PATH", "")
+    with subprocess.Popen(
+        [PYTHON, *arguments], cwd=ROOT, env={**os.environ, "PATH": path}
+    ) as child:
+        while True:
+            try:
+                return child.wait()
+            except KeyboardInterrupt:
+                continue  # the child got it too, and decides what to do
+
+
+def main(arguments: "list[str]") -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036 (this file is what an older Python meets first)
+        sys.exit("This course needs Python 3.11 or newer: https://www.python.org/downloads/")
+    set_up()
+    if arguments[:1] == ["test"]:
+        return python("-m", "pytest", "--nbval", *arguments[1:])
+    if arguments[:1] in (["demo"], ["doctor"], ["key"]):
+        return python("-m", "toygpt_nb", *arguments)
+    landing = "--LabApp.default_url=/lab/tree/notebooks/00_start_here.ipynb"
+    return python("-m", "jupyterlab", landing, *arguments)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

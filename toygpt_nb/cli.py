@@ -1,0 +1,110 @@
+"""The toygpt-nb command."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from pathlib import Path
+
+from . import doctor
+from .exercises.homework import answer_key
+
+PACKAGE = Path(__file__).parent
+DEMO = "from toygpt_nb import panels\npanels.demo_page()"
+
+
+def lessons() -> list[Path]:
+    """A wheel carries the notebooks inside the package; a checkout has them beside it."""
+    pattern = "notebooks/[0-9][0-9]_*.ipynb"
+    return sorted(PACKAGE.glob(pattern)) or sorted(PACKAGE.parent.glob(pattern))
+
+
+def copy(folder: Path) -> None:
+    """Add the notebooks that the folder lacks. One that is there is never touched."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for lesson in lessons():
+        target, content = folder / lesson.name, lesson.read_bytes()
+        try:
+            with target.open("xb") as file:
+                file.write(content)
+            print(f"wrote {target}")
+        except FileExistsError:
+            if target.read_bytes() != content:
+                print(f"kept your {target}; rename it and copy again for a fresh one")
+
+
+def serve(module: str, *arguments: str, folder: Path) -> int:
+    """Run a Jupyter server from this environment until Ctrl+C stops it."""
+    path = sysconfig.get_path("scripts") + os.pathsep + os.environ.get("PATH", "")
+    command = [sys.executable, "-m", module, *arguments]
+    with subprocess.Popen(command, cwd=folder, env=os.environ | {"PATH": path}) as server:
+        while True:
+            try:
+                return server.wait()
+            except KeyboardInterrupt:
+                continue  # the server got it too, and may be asking whether to stop
+
+
+def lab(folder: Path, options: list[str]) -> int:
+    copy(folder)
+    landing = f"--LabApp.default_url=/lab/tree/{lessons()[0].name}"
+    return serve("jupyterlab", landing, *options, folder=folder)
+
+
+def demo(options: list[str]) -> int:
+    cell = {
+        "cell_type": "code",
+        "source": DEMO,
+        "metadata": {},
+        "outputs": [],
+        "execution_count": None,
+    }
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    notebook = {
+        "cells": [cell],
+        "metadata": {"kernelspec": kernel},
+        "nbformat": 4,
+        "nbformat_minor": 4,
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "toygpt_nb.ipynb").write_text(json.dumps(notebook), encoding="utf-8")
+        # Unlike JupyterLab, Voilà asks for a token only when told to.
+        safe = "--Voila.ip=127.0.0.1", "--token"
+        return serve("voila", "toygpt_nb.ipynb", *safe, *options, folder=Path(folder))
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(prog="toygpt-nb", description="The toygpt_nb course.")
+    add = top.add_subparsers(dest="command", required=True).add_parser
+    add("copy", help="write the notebooks to a folder").add_argument("folder", type=Path)
+    add("lab", help="copy them and open JupyterLab; --option=value goes to it").add_argument(
+        "folder", type=Path, nargs="?", default=Path("toygpt-course")
+    )
+    add("demo", help="show the main panels without code; --option=value goes to Voilà")
+    add("doctor", help="find out why sliders don't show")
+    add("key", help="print the homework's answers").add_argument("ids", nargs="+", metavar="ID")
+    return top
+
+
+def main(arguments: list[str] | None = None) -> int:
+    args, options = parser().parse_known_args(arguments)
+    if options and args.command not in ("lab", "demo"):
+        parser().error(f"unrecognised arguments: {' '.join(options)}")
+    try:
+        if args.command == "lab":
+            return lab(args.folder.expanduser(), options)
+        if args.command == "demo":
+            return demo(options)
+        if args.command == "doctor":
+            return doctor.main()
+        if args.command == "copy":
+            copy(args.folder.expanduser())
+        else:
+            print("\n\n".join(map(answer_key, args.ids)))
+    except (OSError, ValueError) as error:
+        print(f"toygpt-nb: {error}", file=sys.stderr)
+        return 1
+    return 0

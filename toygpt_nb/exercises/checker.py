@@ -1,0 +1,107 @@
+"""Compare a student's function with the solution, and name the mistake if it is a known one."""
+
+import copy
+import inspect
+import traceback
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from . import solutions
+from .cases import Case, cases
+from .hints import HINTS
+from .mistakes import MISTAKES
+from .report import Report
+
+TOLERANCES = {"temperature_for": 0.01}  # a search needn't be exact
+
+
+def check(function: Callable[..., Any], exercise: str | None = None) -> Report:
+    """Check the function against the exercise that has its name, or the one given."""
+    name = exercise or getattr(function, "__name__", "")
+    if name not in HINTS or not callable(function):
+        raise ValueError(f"Give check a function with one of these names: {', '.join(HINTS)}.")
+    solution, inputs = getattr(solutions, name), cases(name)
+    answers = [attempt(function, case) for case in inputs]
+    if all(answer is None or isinstance(answer, NotImplementedError) for answer in answers):
+        return Report(name, "waiting", f"{name} returns nothing yet. Have a go when you're ready.")
+    expected = [attempt(solution, case) for case in inputs]
+    failed = [i for i in range(len(inputs)) if not same(answers[i], expected[i], name)]
+    if not failed:
+        return Report(name, "passed", f"{name} passes all {len(inputs)} cases.")
+    first = failed[0]
+    parameters = inspect.signature(solution).parameters
+    return Report(
+        name,
+        "failed",
+        f"{name} fails {len(failed)} of {len(inputs)} cases.",
+        mistake=diagnose(name, answers, failed),
+        inputs=dict(zip(parameters, inputs[first], strict=True)),
+        expected=expected[first],
+        actual=answers[first],
+        trace=trace(answers[first]),
+    )
+
+
+def attempt(function: Callable[..., Any], case: Case) -> Any:
+    """The function's answer, or what it raised. It gets its own copy of the inputs."""
+    try:
+        with np.errstate(all="ignore"):
+            return function(*copy.deepcopy(case))
+    except Exception as error:
+        return error
+
+
+def as_numbers(answer: Any) -> Any:
+    try:
+        return np.asarray(answer, dtype=float)
+    except (TypeError, ValueError):
+        return None
+
+
+def same(answer: Any, other: Any, name: str) -> bool:
+    a, b = as_numbers(answer), as_numbers(other)
+    if a is None or b is None or a.shape != b.shape:
+        return False
+    return bool(np.allclose(a, b, rtol=TOLERANCES.get(name, 1e-5), atol=1e-7))
+
+
+def broke(answer: Any) -> bool:
+    """Where NumPy answers NaN or inf, plain Python raises: the same fault either way."""
+    if isinstance(answer, Exception):
+        return (
+            isinstance(answer, ArithmeticError)
+            or "domain error" in str(answer)
+            or "positive input" in str(answer)
+        )
+    numbers = as_numbers(answer)
+    return answer is not None and numbers is not None and not np.isfinite(numbers).all()
+
+
+def diagnose(name: str, answers: list[Any], failed: list[int]) -> str:
+    """The known mistake that does what the student's code does, or "" if none is close."""
+    best, best_score = "", 0
+    for message, mistake in MISTAKES[name]:
+        theirs = [attempt(mistake, case) for case in cases(name)]
+        alike = [alike_answers(a, b, name) for a, b in zip(answers, theirs, strict=True)]
+        # Allow a few misses, since a second slip at an edge shouldn't hide the main one.
+        close = sum(alike[i] for i in failed) >= 0.7 * len(failed) and sum(alike) >= 0.8 * len(
+            alike
+        )
+        if close and sum(alike) > best_score:
+            best, best_score = message, sum(alike)
+    return best
+
+
+def alike_answers(a: Any, b: Any, name: str) -> bool:
+    if name == "beam_step" and as_numbers(a) is not None and np.shape(a) == np.shape(b):
+        return sorted(map(tuple, a)) == sorted(map(tuple, b))  # whichever order they come in
+    return same(a, b, name) or (broke(a) and broke(b))
+
+
+def trace(answer: Any) -> str:
+    if not isinstance(answer, Exception):
+        return ""
+    inside = answer.__traceback__.tb_next if answer.__traceback__ else None  # skip attempt()
+    return "".join(traceback.format_exception(type(answer), answer, inside))

@@ -1,0 +1,293 @@
+"""Each exercise's common wrong answers, as code, so the checker can know them by what they do."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..probability import Array
+from . import solutions as right
+
+Mistake = tuple[str, Callable[..., Any]]  # what to tell the student, and code that errs so
+
+NOT_RENORMALISED = "You forgot to renormalise: the survivors must sum to 1."
+SORTED = "You returned the probabilities in sorted order. Each must stay in its own token's place."
+ONLY_SURVIVORS = (
+    "You returned the survivors alone. Keep a 0 in the place of each token that is cut."
+)
+OVERFLOW = "exp overflows on large logits. Subtract the largest first: the result is the same."
+
+
+def normalised(weights: Array) -> Array:
+    return weights / weights.sum()
+
+
+def keep(probs: Array, tokens: Any) -> Array:
+    return normalised(probs * np.isin(np.arange(len(probs)), tokens))
+
+
+def before_crossing(probs: Array, p: float) -> Array:
+    order = np.argsort(-probs)
+    return order[probs[order].cumsum() <= p]
+
+
+def until(probs: Array, order: Array, p: float, side: Any = "left") -> Array:
+    return keep(probs, order[: np.searchsorted(probs[order].cumsum(), p, side) + 1])
+
+
+def of_any_cut(cut: Callable[..., list[float]]) -> list[Mistake]:
+    return [
+        (NOT_RENORMALISED, lambda probs, x: probs * (np.array(cut(probs, x)) > 0)),
+        (SORTED, lambda probs, x: sorted(cut(probs, x), reverse=True)),
+        (ONLY_SURVIVORS, lambda probs, x: [q for q in cut(probs, x) if q]),
+    ]
+
+
+def children_of_each(totals: Array, logprobs: Array, count: int) -> list[tuple[int, int]]:
+    ranked = right.beam_step(list(totals), list(logprobs), logprobs.size)
+    return [(b, t) for b, t in ranked if t in np.argsort(-logprobs[b])[:count]]
+
+
+def runs(tokens: list[str], n: int, stop: int = 1, step: int = 1) -> list[tuple[str, ...]]:
+    return [tuple(tokens[i : i + n]) for i in range(0, len(tokens) - n + stop, step)]
+
+
+def repeated(found: list[tuple[str, ...]]) -> float:
+    return 1 - len(set(found)) / len(found) if found else 0
+
+
+CROSSING = "You dropped the token that crosses p. It stays: the nucleus must reach p."
+
+MISTAKES: dict[str, list[Mistake]] = {
+    "softmax": [
+        (OVERFLOW, lambda u: normalised(np.exp(u))),
+        ("You forgot to normalise: divide by the sum.", lambda u: np.exp(u - u.max())),
+        (
+            "You forgot exp. Logits can be negative, so their shares aren't probabilities.",
+            normalised,
+        ),
+        (
+            "You shifted the logits in the numerator but not in the sum.",
+            lambda u: np.exp(u - u.max()) / np.exp(u).sum(),
+        ),
+    ],
+    "draw": [
+        (
+            "You always take the likeliest token. That is greedy decoding: use u.",
+            lambda p, u: p.argmax(),
+        ),
+        (
+            "You compared u with each probability. Compare it with their running total.",
+            lambda p, u: next((i for i, q in enumerate(p) if u < q), len(p) - 1),
+        ),
+        (
+            "A u on a boundary belongs to the next token, or one with probability 0 could win.",
+            lambda p, u: np.searchsorted(p.cumsum(), u),
+        ),
+        ("You are one too high: ids start at 0.", lambda p, u: right.draw(p, u) + 1),
+    ],
+    "beam_step": [
+        (
+            "You kept k children of each beam. All extensions compete for k places in all.",
+            children_of_each,
+        ),
+        (
+            "You kept the best child of each beam. One beam may take several places.",
+            lambda t, lp, k: children_of_each(t, lp, 1)[:k],
+        ),
+        (
+            "You ranked by the last token alone. Add the beam's total so far.",
+            lambda t, lp, k: right.beam_step(0 * t, lp, k),
+        ),
+        (
+            "You multiplied log-probabilities. Probabilities multiply; their logs add.",
+            lambda t, lp, k: right.beam_step(0 * t, t[:, None] * lp, k),
+        ),
+        (
+            "You kept the worst. Log-probabilities are negative: nearer 0 is better.",
+            lambda t, lp, k: right.beam_step(-t, -lp, k),
+        ),
+    ],
+    "beam_score": [
+        ("You multiplied by length ** alpha. Divide by it.", lambda p, a: right.beam_score(p, -a)),
+        ("You ignored alpha.", lambda p, a: right.beam_score(p, 1)),
+        (
+            "You forgot the log: it is the log-probability that gets divided.",
+            lambda p, a: p.prod() / len(p) ** a,
+        ),
+        (
+            "You used log2. Scores use the natural log.",
+            lambda p, a: right.beam_score(p, a) / np.log(2),
+        ),
+    ],
+    "top_k": [
+        *of_any_cut(right.top_k),
+        (
+            "You kept the k least likely tokens: argsort puts the smallest first.",
+            lambda p, k: keep(p, np.argsort(p, kind="stable")[:k]),
+        ),
+        ("You kept one token too many.", lambda p, k: right.top_k(p, k + 1)),
+        (
+            "You kept every token that ties with the k-th. Keep exactly k: the lower id wins.",
+            lambda p, k: normalised(p * (p >= np.sort(p)[::-1][:k][-1])),
+        ),
+        (
+            "Only ties are wrong: the lower id should win. Try a stable sort of -probs.",
+            lambda p, k: keep(p, np.argsort(p, kind="stable")[::-1][:k]),
+        ),
+    ],
+    "top_p": [
+        *of_any_cut(right.top_p),
+        (CROSSING, lambda q, p: keep(q, before_crossing(q, p))),
+        (
+            CROSSING + " Keeping the best token isn't enough.",
+            lambda q, p: keep(q, [q.argmax(), *before_crossing(q, p)]),
+        ),
+        (
+            "You added up the probabilities without sorting them, likeliest first.",
+            lambda q, p: until(q, np.arange(len(q)), p),
+        ),
+        (
+            "You go on when the total equals p exactly. Reaching p is enough.",
+            lambda q, p: until(q, np.argsort(-q, kind="stable"), p, "right"),
+        ),
+        (
+            "You compared each probability with p. It is their running total that counts.",
+            lambda q, p: normalised(q * (q >= p)),
+        ),
+    ],
+    "min_p": [
+        *of_any_cut(right.min_p),
+        (
+            "You used p itself as the bar. The bar is p times the largest probability.",
+            lambda q, p: normalised(q * (q >= p)),
+        ),
+    ],
+    "with_temperature": [
+        (
+            "You divided probabilities, not logits. Renormalising undoes that, so T does nothing.",
+            lambda u, t: right.softmax(u),
+        ),
+        (
+            "You divided probabilities, not logits, so they no longer sum to 1.",
+            lambda u, t: np.array(right.softmax(u)) / t,
+        ),
+        (
+            "You multiplied by T. Divide, so that a higher T flattens.",
+            lambda u, t: right.softmax(u * t),
+        ),
+        (OVERFLOW, lambda u, t: normalised(np.exp(u / t))),
+    ],
+    "entropy": [
+        ("That is in nats. For bits, use log2.", lambda p: right.entropy(p) * np.log(2)),
+        ("You lost the minus sign: surprise is -log2(p).", lambda p: -right.entropy(p)),
+        (
+            "log2(0) breaks the sum. A token that never happens adds nothing: skip it.",
+            lambda p: -(p * np.log2(p)).sum(),
+        ),
+        ("You didn't weight each surprise by its probability.", lambda p: -np.log2(p[p > 0]).sum()),
+    ],
+    "temperature_for": [
+        (
+            "You matched the entropy in nats. The target is in bits.",
+            lambda u, bits: right.temperature_for(u, bits / np.log(2)),
+        ),
+        (
+            "You found 1/T. Logits are divided by the temperature.",
+            lambda u, bits: 1 / right.temperature_for(u, bits),
+        ),
+        (
+            "Your search stops at T = 1, but temperature doesn't.",
+            lambda u, bits: min(right.temperature_for(u, bits), 1),
+        ),
+        (
+            "Your search runs the wrong way. Too little entropy means that T is too low.",
+            lambda u, bits: 100 if right.temperature_for(u, bits) < 50 else 0.01,
+        ),
+    ],
+    "smoothed_rates": [
+        (
+            "You used 1/s. That is T's place; s is the exponent itself.",
+            lambda e, s: normalised(e ** (1 / s)),
+        ),
+        (
+            "You forgot to renormalise after raising the shares to the power.",
+            lambda e, s: normalised(e) ** s,
+        ),
+        (
+            "You multiplied by s, which renormalising undoes. Raise to the power s.",
+            lambda e, s: normalised(e),
+        ),
+    ],
+    "t5_rates": [
+        (
+            "You raised to the power T. The exponent is 1/T.",
+            lambda e, k, t: right.t5_rates(e, k, 1 / t),
+        ),
+        (
+            "You capped after the temperature. The cap applies to the raw sizes.",
+            lambda e, k, t: normalised(np.minimum(e ** (1 / t), k)),
+        ),
+        (
+            "You used max. A cap is the smaller of the size and K.",
+            lambda e, k, t: normalised(np.maximum(e, k) ** (1 / t)),
+        ),
+        (
+            "You forgot to renormalise after the temperature.",
+            lambda e, k, t: normalised(np.minimum(e, k)) ** (1 / t),
+        ),
+    ],
+    "repeat_rate": [
+        (
+            "That is the distinct share. The repeat rate is 1 minus it.",
+            lambda w, n: 1 - repeated(runs(w, n)) if len(w) >= n else 0,
+        ),
+        (
+            "You missed the last n-gram: there are len(tokens) - n + 1.",
+            lambda w, n: repeated(runs(w, n, stop=0)),
+        ),
+        (
+            "Your n-grams don't overlap. Start one at every token.",
+            lambda w, n: repeated(runs(w, n, step=n)),
+        ),
+        (
+            "A text shorter than n has no n-grams: return 0.",
+            lambda w, n: 1 - len(set(runs(w, n))) / len(runs(w, n)),
+        ),
+    ],
+    "perplexity": [
+        ("That is the mean surprise. Perplexity is exp of it.", lambda p: -np.log(p).mean()),
+        (
+            "You forgot to divide by the length, so longer texts look worse.",
+            lambda p: np.exp(-np.log(p).sum()),
+        ),
+        ("You averaged the probabilities. Average their logs.", lambda p: 1 / p.mean()),
+        (
+            "The product of many probabilities rounds to 0. Add their logs instead.",
+            lambda p: p.prod() ** (-1 / len(p)),
+        ),
+    ],
+    "causal_mask": [
+        ("You hid the diagonal. A token may read itself.", lambda n: np.tri(n, k=-1)),
+        ("Your mask is transposed: tokens see the future and not the past.", lambda n: np.tri(n).T),
+        ("You marked what is hidden. True should mean 'may look'.", lambda n: 1 - np.tri(n)),
+    ],
+    "attend": [
+        (
+            "You forgot to divide the scores by the square root of the query's length.",
+            lambda q, k, v: right.softmax(k @ q) @ v,
+        ),
+        (
+            "You divided by the query's length. Use its square root.",
+            lambda q, k, v: right.softmax(k @ q / len(q)) @ v,
+        ),
+        (
+            "You forgot the softmax that turns scores into weights.",
+            lambda q, k, v: k @ q / len(q) ** 0.5 @ v,
+        ),
+        (
+            "Those are the weights. Use them to average the values.",
+            lambda q, k, v: right.softmax(k @ q / len(q) ** 0.5),
+        ),
+    ],
+}
