@@ -1,13 +1,14 @@
 """The toygpt-nb command."""
 
 import argparse
-import json
 import os
 import subprocess
 import sys
 import sysconfig
 import tempfile
 from pathlib import Path
+
+import nbformat
 
 from . import doctor
 from .exercises.homework import answer_key
@@ -55,22 +56,14 @@ def lab(folder: Path, options: list[str]) -> int:
 
 
 def demo(options: list[str]) -> int:
-    cell = {
-        "cell_type": "code",
-        "source": DEMO,
-        "metadata": {},
-        "outputs": [],
-        "execution_count": None,
-    }
-    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    notebook = {
-        "cells": [cell],
-        "metadata": {"kernelspec": kernel},
-        "nbformat": 4,
-        "nbformat_minor": 4,
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(DEMO)])
+    notebook.metadata.kernelspec = {
+        "name": "python3",
+        "display_name": "Python 3",
+        "language": "python",
     }
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "toygpt_nb.ipynb").write_text(json.dumps(notebook), encoding="utf-8")
+        nbformat.write(notebook, Path(folder, "toygpt_nb.ipynb"))
         # Unlike JupyterLab, Voilà asks for a token only when told to.
         safe = "--Voila.ip=127.0.0.1", "--token"
         return serve("voila", "toygpt_nb.ipynb", *safe, *options, folder=Path(folder))

@@ -130,7 +130,7 @@ def broken_sampler(fault: str) -> Callable[..., Array]:
 
 def without_crossing(sampler: Sampler, logits: Array) -> Array:
     before, after = replace(sampler, top_p=1).probs(logits), sampler.probs(logits)
-    kept = np.count_nonzero(after)
+    kept = int(np.count_nonzero(after))
     crosses = before[after > 0].sum() > sampler.top_p + 1e-9
     return replace(sampler, top_p=1, top_k=max(1, kept - int(crosses))).probs(logits)
 

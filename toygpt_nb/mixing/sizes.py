@@ -11,7 +11,7 @@ from .. import checks
 from ..models.text_file import read_text
 from .amounts import decimal_mark, is_amount, read_amount
 
-MAX_CHARACTERS, MAX_ROWS = 1_000_000, 10_000
+MAX_CHARACTERS, MAX_ROWS, MAX_LINE = 1_000_000, 10_000, 500
 HEADING = re.compile(
     r"\b(name|lang|language|source|task|data|dataset|corpus|code|domain|size|count|number|n"
     r"|token|word|page|example|char|character|byte|document|sentence|table|sep)s?\b"
@@ -26,6 +26,11 @@ class Row(NamedTuple):
     @property
     def has_size(self) -> bool:
         return any(map(is_amount, self.cells[1:]))
+
+    @property
+    def is_source(self) -> bool:
+        dated = re.fullmatch(r"(19|20)\d\d", self.cells[-1]) and " " in self.cells[0]
+        return self.has_size and not dated
 
     @property
     def sounds_like_heading(self) -> bool:
@@ -48,6 +53,8 @@ def parse_sizes(text: str) -> tuple[dict[str, float], str]:
     """The sizes, and the title above them if there is one."""
     checks.whole("The table's length in characters", len(text), 0, MAX_CHARACTERS)
     lines = text.splitlines()
+    for number, line in enumerate(lines, 1):
+        checks.whole(f"Line {number}'s length", len(line), 0, MAX_LINE)
     separator = max(
         "\t;,，",
         key=lambda mark: sum(len(r.cells) == 2 for r in split(lines, mark)) + 0.5 * (mark in text),
@@ -72,7 +79,7 @@ def parse_sizes(text: str) -> tuple[dict[str, float], str]:
         except ValueError as error:
             raise ValueError(f"Line {row.line} ({lines[row.line - 1][:60]!r}): {error}.") from None
         sizes[name], first_seen[key] = size, row.line
-    titles = [row.cells[0] for row in headings if len(row.cells) == 1]
+    titles = [row.cells[0] for row in headings if len(row.cells) == 1 or row.has_size]
     return sizes, " ".join(titles)
 
 
@@ -81,9 +88,7 @@ def split(lines: list[str], separator: str) -> list[Row]:
     table = [
         [
             cell.strip()
-            for cell in next(
-                csv.reader([line[:1000]], delimiter=separator, skipinitialspace=True), []
-            )
+            for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
         ]
         for line in lines
     ]
@@ -100,11 +105,12 @@ def split(lines: list[str], separator: str) -> list[Row]:
 
 def split_off_headings(rows: list[Row]) -> tuple[list[Row], list[Row]]:
     """A leading row that might as well be a source with a bad size stays, to be reported."""
-    leading = next((i for i, row in enumerate(rows) if row.has_size), len(rows))
+    # Only a header beneath it can show that "Corpus sizes, 2026" is a title.
+    leading = next((i for i, row in enumerate(rows) if row.is_source), len(rows))
     count = 0
     for index, row in enumerate(rows[:leading]):
         words = row.cells[0].split()
-        if len(row.cells) > 1 and row.sounds_like_heading:
+        if len(row.cells) > 1 and row.sounds_like_heading and not row.has_size:
             count = index + 1  # the header; all above it is title
             break
         is_title = row.sounds_like_heading or (len(words) > 2 and not is_amount(words[-1]))

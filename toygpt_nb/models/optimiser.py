@@ -1,4 +1,4 @@
-"""Gradient descent with Adam."""
+"""Gradient descent with AdamW."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -21,13 +21,15 @@ def descend(
         size = math.sqrt(sum(float(np.vdot(g, g)) for g in gradient.values()))
         # The running averages start at 0; this corrects for that.
         unbias = math.sqrt(1 - 0.99**step) / (1 - 0.9**step)
-        rate = learning_rate(step, steps, config.width) * unbias
+        rate = learning_rate(step, steps, config.width)
         named = dict(named)
         for name, g in gradient.items():
             g = g / max(size, 1.0)  # one odd batch mustn't throw the weights far
             mean[name] = 0.9 * mean[name] + 0.1 * g
             square[name] = 0.99 * square[name] + 0.01 * g * g
-            named[name] = named[name] - rate * mean[name] / (np.sqrt(square[name]) + 1e-8)
+            decay = 0.1 * (g.ndim == 2)  # matrices shrink a little, so what is unused fades
+            push = unbias * mean[name] / (np.sqrt(square[name]) + 1e-8)
+            named[name] = (1 - rate * decay) * named[name] - rate * push
         yield named, float(loss)
 
 

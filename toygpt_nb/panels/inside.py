@@ -118,10 +118,10 @@ class Training(Panel):
             return Picture(heading("Getting the text ready …").body, WIDTH, 464, "Not trained yet.")
         model = self.checkpoints[checkpoint]
         steps, *curves = zip(*self.checkpoints[-1].losses, strict=True)
+        top, now = self.chart.axes.get_ylim()[1], model.losses[-1]
         for line, curve in zip(self.lines, curves, strict=True):
-            line.set_data(steps, [min(loss, self.chart.axes.get_ylim()[1]) for loss in curve])
-        now = model.losses[-1]
-        self.dot.set_data([now.step], [self.lines[1].get_xydata()[len(model.losses) - 1, 1]])
+            line.set_data(steps, [min(loss, top) for loss in curve])
+        self.dot.set_data([now.step], [min(now.held_out, top)])
         context = Reader(model).read(prompt)
         self.notice = context.notice
         length = 100 if getattr(model.tokenizer, "unit", "") == "char" else 32

@@ -28,6 +28,7 @@ class LiveText:
         self._made_for: tuple[Context, Sampler, int] | None = None
         self._timer: asyncio.TimerHandle | None = None
         self._rested = False
+        self._picture: Picture
 
     def picture(self, context: Context, sampler: Sampler, seed: int) -> Picture:
         if self._timer:

@@ -52,8 +52,8 @@ class Mixing(EditorPanel):
             table = c["table"].value
             text = self.own if table == OWN else format_sizes(published(table)["sizes"])
             c["text"].value = text
-        elif name == "text" and c["table"].value == OWN:
-            self.own = c["text"].value
+        elif name == "text":  # an edited table is the reader's own, and is kept for them
+            self.own, c["table"].value = c["text"].value, OWN
         if name in ("table", "text"):
             self.fit_cap()
 

@@ -24,10 +24,9 @@ class OwnSampler(Sampler):
         return [*super()._shaping(slack), ("your cut", self._apply)]
 
     def _apply(self, logits: Array) -> Array:
-        try:
-            rows = [self.cut(probs, self.value) for probs in exp_normalise(logits)]
-        except NotImplementedError:
-            raise ValueError("Write the function above, then run its cell and this one.") from None
+        rows = [self.cut(probs, self.value) for probs in exp_normalise(logits)]
+        if rows[0] is None:
+            raise ValueError("Write the function above, then run its cell and this one.")
         probs = np.array(rows, dtype=float)
         if probs.shape != logits.shape:
             raise ValueError(

@@ -46,7 +46,7 @@ def token_bars(
 
 def leading_rows(name: Namer, order_by: Array, columns: list[Array], rows: int) -> list[list]:
     """Labels, then each column's values, for the leading tokens and for the rest together."""
-    possible = np.count_nonzero(order_by)
+    possible = int(np.count_nonzero(order_by))
     ids = best_indices(order_by, possible if possible <= rows + 1 else rows)
     labels = [svg.token_label(name(int(token_id))) for token_id in ids]
     values = [column[ids].tolist() for column in columns]
@@ -84,7 +84,7 @@ def share_axis(x: float, y: float, scale: float, most: float, label: str) -> str
 
 
 def summary(probs: Array) -> str:
-    return f"{svg.count(np.count_nonzero(probs), 'token')}, {entropy(probs):.2f} bits"
+    return f"{svg.count(int(np.count_nonzero(probs)), 'token')}, {entropy(probs):.2f} bits"
 
 
 def stage_bars(

@@ -65,7 +65,8 @@ class Chart:
         self.axes.set(**{f"{name}lim": (axis.ticks[0], axis.end or axis.ticks[-1])})
 
     def mover(self, **style: Any) -> Line2D:
-        [line] = self.axes.plot([], [], animated=True, **{"linewidth": 2.5} | style)
+        style.setdefault("linewidth", 2.5)
+        [line] = self.axes.plot([], [], animated=True, **style)
         self.movers.append(line)
         return line
 

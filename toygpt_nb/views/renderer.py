@@ -19,7 +19,7 @@ class Renderer(RendererBase):
         self.parts: list[str] = []
 
     def draw_path(self, gc: Any, path: Any, transform: Any, rgbFace: Any = None) -> None:
-        flip = Affine2D([[1, 0, 0], [0, -1, self.height], [0, 0, 1]])
+        flip = Affine2D().scale(1, -1).translate(0, self.height)
         outline = "".join(
             COMMANDS[code] + " ".join(f"{value:.1f}" for value in points.tolist())
             if code in COMMANDS

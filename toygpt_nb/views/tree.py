@@ -62,7 +62,7 @@ def depth(search: Search, routes: list[Route]) -> int:
 
 def collect(search: Search, routes: list[Route], step: int) -> dict[Path, Node]:
     """All that the beam held, every route, and as many runners-up as there is room for."""
-    nodes = {(): Node("", 0.0, "kept")}
+    nodes: dict[Path, Node] = {(): Node("", 0.0, "kept")}
     for length in range(1, step + 1):
         column: dict[Path, Node] = {}
         pruned = []

@@ -1,0 +1,101 @@
+import math
+
+import numpy as np
+import pytest
+
+import toygpt_nb as tg
+from toygpt_nb.exercises import check, solutions
+from toygpt_nb.exercises.hints import HINTS
+from toygpt_nb.exercises.mistakes import MISTAKES
+
+KNOWN = [(name, *mistake) for name, mistakes in MISTAKES.items() for mistake in mistakes]
+
+
+@pytest.mark.parametrize("name", HINTS)
+def test_every_solution_passes(name):
+    assert check(getattr(solutions, name)).status == "passed"
+    assert len(MISTAKES[name]) >= 3
+
+
+@pytest.mark.parametrize(
+    ("name", "message", "wrong"), KNOWN, ids=[f"{n}: {m[:40]}" for n, m, _ in KNOWN]
+)
+def test_every_known_mistake_is_named(name, message, wrong):
+    report = check(wrong, name)
+    assert (report.status, report.mistake) == ("failed", message)
+
+
+def test_the_package_passes_its_own_exercises():
+    with np.errstate(divide="ignore"):
+        assert check(tg.softmax) and check(tg.entropy) and check(tg.softmax, "with_temperature")
+    assert check(lambda q, p: tg.Sampler(top_p=p).probs(np.log(q)), "top_p")
+    assert check(lambda q, k: tg.Sampler(top_k=k).probs(np.log(q)), "top_k")
+    assert check(lambda q, p: tg.Sampler(min_p=p).probs(np.log(q)), "min_p")
+    assert check(lambda e, k, t: tg.mixing_rates(e, t, k), "t5_rates")
+
+
+def test_mistakes_are_known_by_behaviour_however_they_are_written():
+    def top_p(probs, p):
+        out, total = [0] * len(probs), 0
+        for i in sorted(range(len(probs)), key=lambda i: -probs[i]):
+            total += float(probs[i])
+            if total > p:
+                break
+            out[i] = float(probs[i])
+        return [x / sum(out) for x in out]
+
+    def softmax(logits):
+        return [math.exp(x) / sum(math.exp(y) for y in logits) for x in logits]
+
+    def entropy(probs):
+        return -sum(p * math.log2(p) for p in probs)
+
+    def beam_step(totals, logprobs, width):
+        return [(b, t) for b, row in enumerate(logprobs) for t in np.argsort(row)[-width:]]
+
+    assert "crosses p" in check(top_p).mistake
+    assert "overflows" in check(softmax).mistake
+    assert "log2(0)" in check(entropy).mistake
+    assert "k children of each beam" in check(beam_step).mistake
+
+
+@pytest.mark.parametrize("name", HINTS)
+@pytest.mark.parametrize("answer", [7.77, "text", [[1], [2, 3]], [1, 2], {}])
+def test_an_unknown_mistake_gets_no_name(name, answer):
+    report = check(lambda *_: answer, name)
+    assert (report.status, report.mistake) == ("failed", "")
+    assert "expected" in report._repr_html_()
+
+
+def test_the_smallest_failure_is_shown_with_its_inputs_intact():
+    def entropy(probs):
+        answer = tg.entropy(probs) + (len(probs) >= 4)
+        probs[:] = 0
+        return answer
+
+    report = check(entropy)
+    assert len(report.inputs["probs"]) == 4 and report.inputs["probs"].sum() == pytest.approx(1)
+    assert report.actual == pytest.approx(report.expected + 1)
+
+
+def test_a_stub_is_met_kindly_and_the_solution_stays_folded():
+    def draw(probs, u):
+        raise NotImplementedError
+
+    for report in check(draw), check(lambda probs, u: None, "draw"):
+        assert report.status == "waiting" and not report
+        assert "def draw" not in repr(report) + report._repr_html_().split("<details>")[0]
+
+
+def test_an_exception_is_shown():
+    def softmax(logits):
+        raise KeyError("<b>oops</b>")
+
+    report = check(softmax)
+    assert "in softmax" in report.trace and "in attempt" not in report.trace
+    assert "KeyError: &#x27;&lt;b&gt;oops" in report._repr_html_()
+
+
+def test_an_unknown_name():
+    with pytest.raises(ValueError, match="softmax, draw"):
+        check(print)

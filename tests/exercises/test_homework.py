@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+
+import toygpt_nb as tg
+from toygpt_nb import cli
+from toygpt_nb.decoding.frontier import score_sampler
+from toygpt_nb.exercises import Homework, homework
+
+
+def test_an_id_always_gives_the_same_variant():
+    """Pinned: a new release must not change the homework that a class has been set."""
+    for typed in "s2026001", " S2026001 ", "ｓ２０２６００１":
+        assert Homework(typed).counts["peaked"].tolist() == [2449, 1279, 755, 517, 0, 0, 0, 0, 0, 0]
+    assert "  1. temperature=1.4, min_p=0.2\n  2A. top-k keeps k + 1 tokens" in homework.answer_key(
+        "s2026001"
+    )
+    assert homework.answer_key(17) == homework.answer_key("17")
+    with pytest.raises(ValueError, match="empty"):
+        Homework(" ")
+
+
+def test_every_variant_can_be_solved_from_its_samples():
+    logits = np.log(list(homework.CONTEXTS.values()))
+    logprobs = np.log(np.array([d.probs(logits) for d in homework.DECODERS]) + 1e-300)
+    seen = set()
+    for number in range(400):
+        work = Homework(f"student {number}")
+        likelihoods = (logprobs * list(work.counts.values())).sum((1, 2))
+        runner_up, winner = np.argsort(likelihoods)[-2:]
+        assert homework.DECODERS[winner] == work._decoder
+        assert likelihoods[winner] - likelihoods[runner_up] > 10
+        seen.add(winner)
+    assert len(seen) == len(homework.DECODERS)
+
+
+def test_every_fault_shows_and_differs_from_the_others():
+    logits = np.log([0.1, 0.4, 0.05, 0.3, 0.15])
+    probes = [(2, 0, 1), (1, 2, 1), (1, 0, 0.6), (3, 0, 0.8)]
+    samplers = [homework.broken_sampler(fault) for fault in homework.FAULTS]
+    samplers.append(lambda u, *settings: tg.Sampler(*settings).probs(u))
+    signatures = {str([s(logits, *probe).round(6) for probe in probes]) for s in samplers}
+    assert len(signatures) == len(samplers)
+
+
+@pytest.mark.parametrize("job", homework.JOBS, ids=lambda job: job.brief[:20])
+def test_each_job_can_be_done_but_not_by_doing_nothing(model, job):
+    assert all(job.is_met_by(score_sampler(model, job.answer, seed=seed)) for seed in range(3))
+    assert not job.is_met_by(score_sampler(model, tg.Sampler()))
+
+
+def test_the_key_command(capsys):
+    assert cli.main(["key", "a1", "b2"]) == 0
+    assert (
+        capsys.readouterr().out == f"{homework.answer_key('a1')}\n\n{homework.answer_key('b2')}\n"
+    )

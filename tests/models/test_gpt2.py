@@ -1,0 +1,118 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import numpy as np
+import pytest
+
+import toygpt_nb as tg
+from toygpt_nb.models import loading, recorded
+
+
+def test_bytes(gpt2):
+    ids = [gpt2.tokenizer.bpe.token_to_id(spelled) for spelled in ("ä¸", "Ń")]
+    assert gpt2.tokenizer.spell(ids) == ["", "中"] and gpt2.decode(ids) == "中"
+    assert [gpt2.token(i) for i in ids] == ["\\xe4\\xb8", "\\xad"]
+    text = "Tabs\t, “quotes”\n\n🙂 <b>$$</b>"
+    assert gpt2.decode(gpt2.encode(text)) == text
+
+
+def test_only_an_empty_prompt_gets_the_end_marker(gpt2):
+    assert np.array_equal(tg.next_logits(gpt2, ""), tg.next_logits(gpt2, "<|endoftext|>"))
+    assert gpt2.with_start([5, 6]) == [5, 6]
+
+
+def test_recordings_are_what_gpt2_says(gpt2):
+    assert recorded.PATH.stat().st_size < 1e6 and len(recorded.gpt2_recordings()) == 8
+    for prompt, recording in recorded.gpt2_recordings().items():
+        logits = tg.next_logits(gpt2, prompt)
+        assert np.allclose(recording.logits, np.sort(logits - logits.max())[::-1], atol=2e-3)
+        assert recording.token(0) == gpt2.token(logits.argmax())
+
+
+@pytest.mark.gpt2
+@pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's /proc")
+def test_peak_memory():
+    code = """
+import toygpt_nb as tg
+from toygpt_nb import panels
+model = tg.load_model("openai-community/gpt2")
+panels.Playground("Hello", model=model)
+tg.beam_search(model, "Hello", width=4, max_new_tokens=8)
+print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+"""
+    assert int(subprocess.check_output([sys.executable, "-c", code])) * 1024 < 1.2e9
+
+
+@pytest.mark.gpt2
+def test_damaged_files(tmp_path):
+    from toygpt_nb.models.download import fetch
+
+    cached = fetch("openai-community/gpt2")
+    shutil.copyfile(cached / "config.json", tmp_path / "config.json")
+    with pytest.raises(ValueError, match="has no model.safetensors"):
+        tg.load_model(tmp_path)
+    with (cached / "model.safetensors").open("rb") as weights:
+        (tmp_path / "model.safetensors").write_bytes(weights.read(100_000))
+    for _ in "without the tokenizer", "with it":
+        with pytest.raises(ValueError, match="missing or damaged .* Fetch the model again"):
+            tg.load_model(tmp_path)
+        shutil.copyfile(cached / "tokenizer.json", tmp_path / "tokenizer.json")
+
+
+def test_a_missing_extra(monkeypatch):
+    monkeypatch.setattr(loading, "find_spec", lambda name: name != "tokenizers")
+    with pytest.raises(ValueError, match="pip install tokenizers$"):
+        tg.load_model("openai-community/gpt2")
+
+
+def load_elsewhere(name, cache, **environment):
+    """What a fresh Python says, since huggingface_hub reads its settings at import."""
+    code = f"import toygpt_nb as tg; print(tg.load_model({name!r}))"
+    env = os.environ | environment | ({"HF_HUB_CACHE": str(cache)} if cache else {})
+    result = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True)
+    return (result.stdout or result.stderr).strip().splitlines()[-1]
+
+
+def test_offline_with_an_empty_cache(tmp_path):
+    message = load_elsewhere("openai-community/gpt2", tmp_path, HF_HUB_OFFLINE="1")
+    assert "Couldn't download" in message and "HF_ENDPOINT" in message
+
+
+@pytest.mark.gpt2
+def test_offline_with_a_full_cache():
+    assert "124,439,808" in load_elsewhere("openai-community/gpt2", None, HF_HUB_OFFLINE="1")
+
+
+def test_a_mirror_is_used_and_another_architecture_stops_at_its_config(tmp_path):
+    asked, body = [], json.dumps({"model_type": "llama"}).encode()
+
+    class Mirror(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            asked.append(self.path)
+            self.send_response(200)
+            for name, value in (
+                ("ETag", "1"),
+                ("X-Repo-Commit", "a" * 40),
+                ("Content-Length", len(body)),
+            ):
+                self.send_header(name, value)
+            self.end_headers()
+
+        def do_GET(self):
+            self.do_HEAD()
+            self.wfile.write(body)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Mirror) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}"
+        message = load_elsewhere(
+            "some/model", tmp_path, HF_ENDPOINT=url, HF_HUB_OFFLINE="0", NO_PROXY="127.0.0.1"
+        )
+        server.shutdown()
+    assert "architecture is 'llama'" in message
+    assert {path.split("/")[-1] for path in asked if "some/model" in path} == {"config.json"}

@@ -1,0 +1,70 @@
+import pytest
+
+import toygpt_nb as tg
+from toygpt_nb.models.trees import tree_model
+from toygpt_nb.models.vocabulary import Vocabulary, learn_vocabulary
+
+
+def test_a_prefix_with_no_row_ends():
+    table = tg.TableModel({"The": {"dog": 1, "cat": 0}})
+    assert tg.generate(table, "The").tokens == ["dog", "[EOS]"]
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ({"a": {"b": 0.5, "c": 0.4}}, "after 'a' sum to 0.9"),
+        ({"": {"b": 1.5, "c": -0.5}}, "probability of 'b' at the start is 1.5"),
+        ({"": {"two words": 1}}, "one word"),
+        ({"": {"[BOS]": 1}}, "one word, or"),
+        ({"a": {"b": 1}, " a": {"c": 1}}, "same prefix"),
+        ({}, "number of rows"),
+        ({"": dict.fromkeys(map(str, range(200_000)), 5e-6)}, "100,000"),
+    ],
+)
+def test_bad_tables(table, message):
+    with pytest.raises(ValueError, match=message):
+        tg.TableModel(table)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "needs a first line"),
+        ("start: a 1\n\na b 1", "Line 3: it needs a colon"),
+        ("start: a 0.5, b", "Line 1: 'b' should be"),
+        ("start: a 0.5, a 0.5", "twice"),
+        ("start: a 1\nStart: b 1", "already has a line"),
+    ],
+)
+def test_bad_tree_text(text, message):
+    with pytest.raises(ValueError, match=message):
+        tree_model(text)
+
+
+def test_vocabulary():
+    v = Vocabulary(["once", "upon", "once", ",", "从前", "有", "从", "。", "[EOS]"])
+    assert v.tokens == [
+        "[PAD]",
+        "[UNK]",
+        "[BOS]",
+        "[EOS]",
+        "once",
+        "upon",
+        ",",
+        "从前",
+        "有",
+        "从",
+        "。",
+    ]
+    assert v.encode("Once  upon,从前有。zebra") == [4, 5, 6, 7, 8, 10, 1]
+    assert "".join(v.spell([4, 6, 5, 7, 8, 10])) == "once, upon 从前有。"
+    assert v.unknown_words("Zebra once zebra 猫") == ["zebra", "猫"]
+    with pytest.raises(ValueError, match="token id is -1"):
+        v.token(-1)
+
+
+def test_chinese_words_are_found_without_spaces():
+    others = [chr(0x4E00 + n) for n in range(30)]
+    text = "".join(f"熊猫{a}竹子{b}。" for a in others for b in others)
+    assert {"熊猫", "竹子"} <= set(learn_vocabulary(text, "word", 100).tokens)

@@ -1,0 +1,307 @@
+"""Every panel, driven from Python. nbval alone would see only each one's first state."""
+
+import asyncio
+import gc
+import os
+import random
+import re
+import sys
+from xml.etree import ElementTree
+
+import ipywidgets as widgets
+import pytest
+from ipywidgets.widgets.widget import _instances
+
+import toygpt_nb as tg
+from toygpt_nb import panels
+from toygpt_nb.exercises import solutions
+from toygpt_nb.models import stories
+from toygpt_nb.models.trees import tree_model
+from toygpt_nb.panels import live_text, playground
+from toygpt_nb.panels.base import Panel
+
+LOOSE = ("top_k", "no_repeat_ngram_size")
+ODD = '<b>x</b> $$ & "中文" 🙂'
+
+
+def trained():
+    panel = panels.Training()
+    panel.run(stories.corpus(30), steps=30, width=16, heads=2, layers=1, context=48)
+    return panel
+
+
+PANELS = {
+    name: kind
+    for name in panels.__all__
+    if isinstance(kind := getattr(panels, name), type) and issubclass(kind, Panel)
+} | {"OwnCut": lambda **more: panels.OwnCut(solutions.min_p, **more), "Training": trained}
+WITH_MODEL = [name for name in PANELS if name not in ("Mixing", "UniMax", "Sentences", "Training")]
+every_panel = pytest.mark.parametrize("name", PANELS)
+
+
+def words(panel):
+    """The picture's text. Parsing also proves that it is well-formed XML."""
+    root = ElementTree.fromstring(panel.screen.value)
+    assert not root.findall(".//{*}b")
+    return "\n".join(node.text or "" for node in root.findall(".//{*}text"))
+
+
+def ends_and_middle(control):
+    if isinstance(control, widgets.FloatLogSlider):
+        return [
+            control.base**x for x in (control.min, (control.min + control.max) / 2, control.max)
+        ]
+    if hasattr(control, "max"):
+        middle = type(control.max)((control.min + control.max) / 2)
+        return list(dict.fromkeys([control.min, middle, control.max]))
+    if hasattr(control, "options"):
+        return list(control.options)
+    if isinstance(control, widgets.Checkbox):
+        return [False, True]
+    return [
+        control.value,
+        "start: a 0.5, b 0.5"
+        if "start:" in control.value
+        else "a, 1\nb, 9"
+        if "\n" in control.value
+        else "the fox",
+    ]
+
+
+@every_panel
+def test_every_control_changes_the_picture_but_not_its_height(name):
+    for key in PANELS[name]().values:
+        panel = PANELS[name]()
+        control, height = panel.controls[key], panel.picture.height
+        first, start, seen = panel.screen.value, control.value, []
+        for value in ends_and_middle(control):
+            control.value = value
+            assert panel.error is None, (key, value)
+            assert panel.picture.height == height and panel.picture.width == 960, (key, value)
+            assert words(panel) and not re.search(r"\bnan\b", panel.screen.value)
+            seen.append(panel.screen.value)
+        # Two values may agree where both are too loose to cut anything.
+        assert len(set(seen)) >= max(2, len(seen) - (key in LOOSE)), key
+        control.value = start
+        assert panel.screen.value == first or (name, key) == ("Mixing", "text"), key
+
+
+@every_panel
+def test_any_text_gives_a_picture_or_a_plain_message(name):
+    panel = PANELS[name]()
+    first = panel.screen.value
+    for key, start in panel.values.items():
+        if isinstance(panel.controls[key], widgets.Text | widgets.Textarea):
+            for text in "", " ", "zebra", ODD, "\x00\x1b\n", "the " * 300, "x" * 2_000_000:
+                panel.controls[key].value = text
+                assert panel.error is None or type(panel.error) is ValueError, (key, text[:20])
+                assert words(panel) and "Error" not in words(panel)
+            assert re.search("must be a whole number from 0 to [12]", str(panel.error))
+            panel.controls[key].value = start
+    if name == "Mixing":  # editing made the table the reader's own
+        panel.set(table="Wikipedia")
+    assert panel.error is None and panel.screen.value == first
+
+
+@pytest.mark.parametrize("name", WITH_MODEL)
+def test_panels_take_other_models(name, tiny):
+    for model in [tiny] if name == "Attention" else [tiny, tree_model("yes/ok")]:
+        panel = PANELS[name](model=model)
+        if name == "SearchTree":
+            panel.set(tree="model")
+        assert panel.error is None and words(panel)
+
+
+@pytest.mark.parametrize("name", [name for name in WITH_MODEL if name != "OwnCut"])
+def test_panels_take_gpt2(name, gpt2, monkeypatch):
+    monkeypatch.setattr(
+        live_text.LiveText.__init__, "__defaults__", (2, 3)
+    )  # fewer, shorter samples
+    panel = PANELS[name](model=gpt2, **({"tree": "model"} if name == "SearchTree" else {}))
+    assert panel.error is None and words(panel)
+
+
+@every_panel
+def test_random_use_raises_nothing_and_leaks_nothing(name):
+    panel, rng = PANELS[name](), random.Random(name)
+    controls = [c for key, c in panel.controls.items() if key != "load"] + getattr(
+        panel, "bars", []
+    )
+
+    def fiddle():
+        control = rng.choice(controls)
+        if isinstance(control, widgets.Button):
+            control.click()
+        elif isinstance(control, widgets.Text | widgets.Textarea):
+            cut = rng.randint(0, len(control.value))
+            typo = (
+                control.value[:cut]
+                + rng.choice(["", "1", " ", ",", "the"])
+                + control.value[cut + 1 :]
+            )
+            control.value = typo[:1500] if rng.random() < 0.9 else rng.choice([ODD, "", "从前"])
+        elif hasattr(control, "max"):
+            x = control.min + control.step * rng.randint(
+                0, round((control.max - control.min) / control.step)
+            )
+            control.value = control.base**x if hasattr(control, "base") else x
+        else:
+            control.value = rng.choice(ends_and_middle(control))
+        assert panel.error is None or type(panel.error) is ValueError, panel.values
+
+    def footprint(changes):
+        for _ in range(changes):
+            fiddle()
+        gc.collect()
+        return len(_instances), sys.getallocatedblocks()
+
+    (widgets_before, blocks_before), (widgets_after, blocks_after) = footprint(400), footprint(600)
+    assert widgets_after == widgets_before
+    assert blocks_after - blocks_before < 15_000  # bounded caches; one figure is about 20,000
+
+
+def test_user_text_stays_text():
+    for panel in (
+        panels.Temperature(ODD),
+        panels.Nucleus(ODD),
+        panels.Mixing(sizes={ODD: 5, "b": 1}),
+    ):
+        assert ODD in words(panel)
+    panel = panels.Playground(ODD)
+    panel.drawer.selected_index = 0
+    assert "&lt;b&gt;x" in panel.code.value and "<b>" not in panel.code.value
+
+
+def test_an_unknown_word_is_named_and_case_is_ignored():
+    assert "“zebra”" in panels.Temperature("once upon a zebra").notice
+    upper, lower = panels.Temperature("Once upon"), panels.Temperature("once upon")
+    assert not upper.notice and upper.text.samples == lower.text.samples
+
+
+def test_a_trailing_space_on_gpt2_is_shown(gpt2):
+    panel = panels.TwoContexts("Hello ", "Hello", model=gpt2)
+    assert "“Hello␣”" in words(panel) and "ends in a space" in words(panel)
+
+
+def test_a_half_edited_tree_explains_itself_until_it_is_mended():
+    panel = panels.SearchTree()
+    panel.controls["text"].value = "start: a 0.5, b 0.4"
+    assert "at the start sum to 0.9, but must sum to 1" in words(panel)
+    panel.controls["text"].value = "start: a 0.6, b 0.4"
+    assert panel.error is None and "greedy: a [EOS], probability 0.6" in panel.picture.alt
+
+
+def test_the_tree_shows_the_textbook_numbers():
+    alt = panels.SearchTree().picture.alt
+    assert "greedy: yes yes [EOS], probability 0.2," in alt
+    assert "best of all: ok ok [EOS], probability 0.28," in alt
+    assert (
+        "2: thank you very much"
+        in panels.SearchTree("short or long", width=2, length_penalty=1).picture.alt
+    )
+
+
+@pytest.mark.parametrize("width", [5, 6])
+def test_no_two_nodes_of_a_wide_tree_overlap(width):
+    root = ElementTree.fromstring(panels.SearchTree("model", width=width).screen.value)
+    nodes = [r.attrib for r in root.findall(".//{*}rect") if r.get("height") == "31"]
+    boxes = [(float(n["x"]), float(n["y"]), float(n["width"])) for n in nodes]
+    assert len(boxes) >= 8 * width and max(x + w for x, _, w in boxes) <= 960
+    for index, (x, y, w) in enumerate(boxes):
+        assert all(abs(x - u) > w or abs(y - v) > 31 for u, v, _ in boxes[:index])
+
+
+def test_stepping_matches_generate_and_undo_restores(model):
+    panel = panels.StepByStep("once", seed=2)
+    first = panel.screen.value
+    panel.bars[0].click()
+    assert [model.token(token) for token, _ in panel.chosen] == ["upon"]
+    panel.controls["undo"].click()
+    assert panel.screen.value == first
+    for _ in range(300):
+        panel.controls["draw"].click()
+    expected = tg.generate(model, "once", seed=2, max_new_tokens=300)
+    assert [token for token, _ in panel.chosen] == expected.ids and "generation stops" in words(
+        panel
+    )
+    assert f"{expected.logprob:.1f}".replace("-", "−") in words(panel)
+
+
+def test_exponent_and_temperature_are_linked():
+    panel = panels.Mixing("T5's tasks", cap=2**21)
+    panel.controls["temperature"].value = 2
+    assert panel.values["exponent"] == 0.5 and "gets 16%" in panel.picture.alt
+    panel.controls["exponent"].value = 0.25
+    assert panel.values["temperature"] == 4
+
+
+def test_pasted_sizes_survive_a_look_at_another_table():
+    panel = panels.Mixing()
+    panel.controls["text"].value = "a;54k\nb;oops"
+    assert "Line 2" in words(panel)
+    panel.set(table="mC4")
+    panel.set(table="your own: paste them")
+    assert panel.values["text"] == "a;54k\nb;oops"
+
+
+def test_the_playgrounds_code_writes_its_first_sample(capsys):
+    panel = panels.Playground(temperature=0.8, top_k=9, repetition_penalty=1.3, seed=4)
+    exec(panel.snippets()["toygpt_nb"])
+    assert capsys.readouterr().out == panel.text.samples[0].text + "\n"
+
+
+def test_the_playground_says_the_size_before_it_downloads(monkeypatch, tiny):
+    asked = []
+
+    def download(name, progress):
+        with progress(total=2e6, name="hub") as bar:
+            bar.update(1e6)
+            bar.refresh()
+            asked.append((name, panel.notice))
+        return tiny
+
+    monkeypatch.setattr(playground, "is_downloaded", lambda name: False)
+    monkeypatch.setattr(playground, "load_model", download)
+    panel = panels.Playground("a", model_name="openai-community/gpt2")
+    assert "549 MB" in words(panel) and not asked
+    panel.controls["load"].click()
+    assert asked == [("openai-community/gpt2", f"Downloading {'■' * 10}{'□' * 10} 1 MB")]
+    assert panel.reader.model is tiny and panel.error is None
+
+
+def test_a_slow_models_text_waits_until_the_slider_rests(monkeypatch):
+    monkeypatch.setattr(live_text, "SLOW_BYTES", 0)
+    monkeypatch.setattr(live_text, "REST", 0)
+
+    async def drag():
+        panel = panels.Temperature()
+        before = panel.text.samples
+        for temperature in 1.5, 2, 2.5:
+            panel.controls["temperature"].value = temperature
+        assert panel.text.samples is before and "T = 2.50" in words(panel)
+        await asyncio.sleep(0.05)
+        return panel.screen.value
+
+    assert asyncio.run(drag()) == panels.Temperature(temperature=2.5).screen.value
+
+
+def test_a_students_cut_drives_the_panel():
+    own = panels.OwnCut(solutions.top_k, limits=(1, 50), value=3)
+    assert own.text.samples == panels.Nucleus(top_p=1, top_k=3).text.samples
+    assert "sum to 1" in words(panels.OwnCut(lambda probs, p: probs / 2))
+    assert "Write the function" in words(panels.OwnCut(lambda probs, p: None))
+    assert "ZeroDivisionError" in words(panels.OwnCut(lambda probs, p: 1 / 0))
+
+
+def test_bad_starting_values_are_refused():
+    with pytest.raises(ValueError, match="temperature is 9, .* at most 3"):
+        panels.Temperature(temperature=9)
+    with pytest.raises(ValueError, match="no 'top_q'"):
+        panels.Nucleus(top_q=1)
+
+
+def test_save(tmp_path):
+    panels.Temperature("从前").save(tmp_path / "slide.svg")
+    assert "从前" in "".join(ElementTree.parse(tmp_path / "slide.svg").getroot().itertext())
+    with pytest.raises(ValueError, match="PNG button"):
+        panels.Order().save(os.devnull)

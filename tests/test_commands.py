@@ -1,0 +1,81 @@
+import importlib.util
+import json
+import sys
+import venv
+from pathlib import Path
+
+import pytest
+
+from toygpt_nb import cli, doctor
+
+GOOD = {"toygpt_nb": "0.1", "ipywidgets": "8.1.5", "ipykernel": "7.4.0", "jupyterlab": "4.3"}
+GOOD |= {"jupyterlab_widgets": "3.0.1"}
+
+
+def test_copy_never_overwrites(tmp_path, capsys):
+    folder = tmp_path / "my course"
+    assert cli.main(["copy", str(folder)]) == 0
+    edited, deleted, *others = sorted(folder.iterdir())
+    assert len(others) == 8
+    edited.write_text("my work")
+    deleted.unlink()
+    assert cli.main(["copy", str(folder)]) == 0
+    assert edited.read_text() == "my work" and deleted.exists()
+    assert capsys.readouterr().out.count("kept your") == 1
+    assert cli.main(["copy", str(edited)]) == 1
+
+
+@pytest.mark.parametrize(
+    ("in_lab", "in_kernel", "message"),
+    [
+        ({"jupyterlab_widgets": None}, {}, "JupyterLab's environment has no jupyterlab_widgets"),
+        ({}, {"toygpt_nb": None}, "kernel's environment has no toygpt_nb"),
+        ({}, {"ipywidgets": "7.8.0"}, "7.8.0 doesn't match"),
+        ({}, {"ipykernel": "7.1.0"}, "7.0 to 7.3"),
+    ],
+)
+def test_doctor_names_the_problem(in_lab, in_kernel, message):
+    def environment(changes):
+        return doctor.Environment("/env", {k: v for k, v in (GOOD | changes).items() if v})
+
+    [problem] = doctor.problems(environment(in_lab), environment(in_kernel))
+    assert message in problem
+
+
+def test_doctor_notices_a_kernel_from_another_environment(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent))
+    monkeypatch.setenv("JUPYTER_PATH", str(tmp_path))
+    assert cli.main(["doctor"]) == 0
+    venv.create(tmp_path / "other")
+    python = (
+        tmp_path / "other" / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+    )
+    spec = tmp_path / "kernels" / "python3" / "kernel.json"
+    spec.parent.mkdir(parents=True)
+    spec.write_text(json.dumps({"argv": [str(python)], "display_name": "x", "language": "python"}))
+    assert cli.main(["doctor"]) == 1
+    output = capsys.readouterr().out
+    assert "environments differ" in output and "has no ipywidgets" in output
+
+
+def test_run_py_installs_only_when_it_must(tmp_path, monkeypatch):
+    (tmp_path / "run.py").write_bytes((Path(__file__).parents[1] / "run.py").read_bytes())
+    for name in "requirements.txt", "pyproject.toml":
+        (tmp_path / name).write_text("first")
+    spec = importlib.util.spec_from_file_location("run", tmp_path / "run.py")
+    run = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(run)
+    run.SCRIPTS.mkdir(parents=True)
+    run.PYTHON.touch()
+    calls, status = [], 1
+    monkeypatch.setattr(run.venv, "create", lambda *_, **__: None)
+    monkeypatch.setattr(run, "python", lambda *arguments: calls.append(arguments) or status)
+    with pytest.raises(SystemExit, match="installation failed"):
+        run.main([])
+    status = 0
+    run.main(["--port=9000"])
+    run.main(["test", "-x"])
+    (tmp_path / "requirements.txt").write_text("second")
+    run.main(["doctor"])
+    assert [call[1] for call in calls] == ["pip", "pip", "jupyterlab", "pytest", "pip", "toygpt_nb"]
+    assert calls[2][-1] == "--port=9000" and calls[3][2:] == ("--nbval", "-x")
