@@ -1,6 +1,6 @@
 """Rerun the long experiments that the lessons show.
 
-python tools/record_experiments.py frontier mixing holtzman
+python -m tools.record_experiments frontier mixing holtzman
 """
 
 import argparse
@@ -57,7 +57,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="+", choices=EXPERIMENTS)
     for name in parser.parse_args().names:
-        result = {"command": f"python tools/record_experiments.py {name}", **EXPERIMENTS[name]()}
+        result = {"command": f"python -m tools.record_experiments {name}", **EXPERIMENTS[name]()}
         rounded = json.loads(json.dumps(result), parse_float=lambda text: round(float(text), 5))
         path = data.FOLDER / "recorded" / f"{name}.json"
         path.write_text(json.dumps(rounded) + "\n", encoding="utf-8")

@@ -1,4 +1,4 @@
-"""Record GPT-2's whole next-token distribution for a few prompts: python tools/record_gpt2.py"""
+"""Record GPT-2's whole next-token distribution for a few prompts: python -m tools.record_gpt2"""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Rebuild the bundled model, and print how well it writes: python tools/train_story_model.py"""
+"""Rebuild the bundled model, and print how well it writes: python -m tools.train_story_model"""
 
 import toygpt_nb as tg
 from toygpt_nb.models import loading, stories
@@ -29,5 +29,5 @@ def report() -> None:
 
 if __name__ == "__main__":
     text = stories.corpus(STORIES)
-    tg.train(text, steps=8000, unit="word", width=96, context=96).save(loading.BUNDLED)
+    tg.train(text, steps=16_000, unit="word", width=96, context=96).save(loading.BUNDLED)
     report()

@@ -23,6 +23,7 @@ def test_every_variant_can_be_solved_from_its_samples():
     logits = np.log(list(homework.CONTEXTS.values()))
     logprobs = np.log(np.array([d.probs(logits) for d in homework.DECODERS]) + 1e-300)
     seen = set()
+    assert (logprobs < -600).any((1, 2)).all()  # each decoder cuts something
     for number in range(400):
         work = Homework(f"student {number}")
         likelihoods = (logprobs * list(work.counts.values())).sum((1, 2))

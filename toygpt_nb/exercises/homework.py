@@ -32,6 +32,7 @@ DECODERS = [
     for temperature in TEMPERATURES
     for cut, values in CUTS.items()
     for value in values
+    if (temperature, cut, value) != (2.0, "min_p", 0.1)  # it would cut nothing
 ]
 
 FAULTS: dict[str, Callable[[Sampler, Array], Array]] = {
@@ -66,32 +67,20 @@ class Job:
 
     def __str__(self) -> str:
         return (
-            f"{self.brief} Reach grammatical ≥ {self.least_grammatical:.0%}, "
-            f"diversity ≥ {self.least_diversity:.0%} and repetition ≤ {self.most_repetition:.0%}."
+            f"{self.brief} Reach grammatical ≥ {self.least_grammatical:.1%}, "
+            f"diversity ≥ {self.least_diversity:.0%} and repetition ≤ {self.most_repetition:.1%}."
         )
 
 
 JOBS = [
-    Job(
-        "Texts for a reading primer: no mistakes, some variety.",
-        0.99,
-        0.33,
-        0.08,
-        Sampler(min_p=0.1),
-    ),
-    Job(
-        "Ideas for a writers' club: wide variety, still readable.",
-        0.93,
-        0.55,
-        0.05,
-        Sampler(2, min_p=0.05),
-    ),
+    Job("A reading primer: next to no mistakes.", 0.995, 0.45, 0.05, Sampler(min_p=0.1)),
+    Job("Ideas for a writers' club: wide variety.", 0.97, 0.6, 0.02, Sampler(2, min_p=0.05)),
     Job(
         "Bedtime stories for a child who hates repeats.",
-        0.9,
-        0.2,
-        0.01,
-        Sampler(repetition_penalty=1.2),
+        0.99,
+        0.4,
+        0.015,
+        Sampler(0.7, repetition_penalty=1.2),
     ),
 ]
 
