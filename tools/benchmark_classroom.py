@@ -8,7 +8,7 @@ import psutil
 from jupyter_client.manager import start_new_kernel
 
 SET_UP = """
-import json, time
+import json, time, toygpt_nb as tg
 from toygpt_nb import panels
 panel = panels.Temperature()
 others = panels.demo_page()  # seven more panels, as a lesson would leave behind
@@ -19,7 +19,9 @@ for move in range(150):
     start = time.perf_counter()
     panel.controls["temperature"].value = 0.5 + 0.05 * (move % 25)
     times.append(time.perf_counter() - start)
-print(json.dumps([times, (time.process_time() - cpu) / len(times)]))
+cpu, start = (time.process_time() - cpu) / len(times), time.perf_counter()
+tg.generate_batch(panel.reader.model, ["once"] * 200, max_new_tokens=40)  # lesson 03's longest job
+print(json.dumps([times, cpu, time.perf_counter() - start]))
 """
 
 
@@ -36,7 +38,7 @@ def classroom(seats: int) -> None:
             client.execute_interactive(SET_UP, output_hook=lambda _: None)
         for _, client in kernels:
             client.execute(DRAG)
-        times, cpu = zip(*(output(client) for _, client in kernels), strict=True)
+        times, cpu, batch = zip(*(output(client) for _, client in kernels), strict=True)
         pids = [manager.provisioner.pid for manager, _ in kernels]  # type: ignore[union-attr]
         memory = max(psutil.Process(pid).memory_info().rss for pid in pids)
     finally:
@@ -45,7 +47,8 @@ def classroom(seats: int) -> None:
     middle, slow = 1000 * np.percentile(times, [50, 95])
     print(
         f"{seats:2} kernels: a move takes {middle:.0f} ms (95% within {slow:.0f}), "
-        f"and {1000 * np.mean(cpu):.0f} ms of CPU; a kernel holds {memory / 1e6:.0f} MB"
+        f"and {1000 * np.mean(cpu):.0f} ms of CPU; a kernel holds {memory / 1e6:.0f} MB; "
+        f"200 stories take {np.median(batch):.1f} s"
     )
 
 

@@ -33,7 +33,7 @@ def seconds(job: Job) -> float:
 def compare(name: str, ours: Job, peer: Job, runs: int = 7) -> None:
     ours(), peer()
     a, b = map(median, zip(*[(seconds(ours), seconds(peer)) for _ in range(runs)], strict=True))
-    print(f"{name:36} ours {1000 * a:7.1f} ms, peer {1000 * b:7.1f} ms: {b / a:.2f}x as fast")
+    print(f"{name:38} ours {1000 * a:7.1f} ms, peer {1000 * b:7.1f} ms: {b / a:.2f}x as fast")
 
 
 def endless(model: GPTModel) -> GPTModel:
@@ -74,12 +74,13 @@ def generation() -> None:
     small = endless(tg.load_model())
     prompts = [small.encode("once upon a time, there was a")] * 4
     batch = partial(tg.generate_batch, small, prompts, tg.Sampler(top_p=0.9), max_new_tokens=TOKENS)
-    compare(
-        "story model, 4 x 32, top-p",
-        batch,
-        their_run(same_shape(small.config), prompts, **top_p),
-        21,
-    )
+    peer = their_run(same_shape(small.config), prompts, **top_p)
+    compare("story model, 4 x 32, top-p, ten times", ten_times(batch), ten_times(peer), runs=15)
+
+
+def ten_times(job: Job) -> Job:
+    """Back to back, as under a drag."""
+    return lambda: [job() for _ in range(10)]
 
 
 def training() -> None:
@@ -89,19 +90,14 @@ def training() -> None:
     model, tensor = same_shape(config).train(), torch.tensor(ids)
     optimiser = torch.optim.AdamW(model.parameters())
 
-    def their_steps() -> None:
-        for _ in range(10):
-            optimiser.zero_grad()
-            logits = model(tensor[:, :-1], use_cache=False).logits.flatten(0, 1)
-            torch.nn.functional.cross_entropy(logits, tensor[:, 1:].flatten()).backward()
-            torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
-            optimiser.step()
+    def their_step() -> None:
+        optimiser.zero_grad()
+        logits = model(tensor[:, :-1], use_cache=False).logits.flatten(0, 1)
+        torch.nn.functional.cross_entropy(logits, tensor[:, 1:].flatten()).backward()
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+        optimiser.step()
 
-    compare(
-        "ten training steps",
-        lambda: [next(steps) for _ in range(10)][-1],
-        their_steps,
-    )
+    compare("a training step, ten times", ten_times(lambda: next(steps)[1]), ten_times(their_step))
 
 
 def growth() -> None:

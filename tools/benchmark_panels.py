@@ -3,12 +3,9 @@
 A time runs from a key press to the changed picture's arrival in the page: the median of 20.
 """
 
-import re
 import time
 from statistics import median
 from typing import Any
-
-import nbformat
 
 from . import lab
 
@@ -83,9 +80,6 @@ def main() -> None:
         print(f"  interact + pyplot: {peer:.0f} ms")
         ratios = []
         for path in sorted(server.folder.glob("0[0-5]_*.ipynb")):
-            notebook = nbformat.read(path, 4)  # an unwritten exercise has no picture to time
-            notebook.cells = [c for c in notebook.cells if not re.match("panels.OwnCut", c.source)]
-            nbformat.write(notebook, path)
             for label, ms in time_notebook(browser, server, path.stem):
                 print(f"  {label:16} {ms:5.1f} ms {peer / ms:5.1f}x")
                 ratios.append(peer / ms)

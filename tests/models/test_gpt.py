@@ -4,6 +4,7 @@ import pytest
 import toygpt_nb as tg
 from toygpt_nb.models import gpt, gradients
 from toygpt_nb.models.inspection import attention_maps
+from toygpt_nb.models.threads import blas
 from toygpt_nb.models.vocabulary import BOS
 
 
@@ -71,3 +72,18 @@ def test_no_position_sees_a_later_one(tiny):
 
 def test_an_empty_prompt_starts_from_the_start_token(tiny):
     assert tg.next_logits(tiny, "") == pytest.approx(uncached(tiny, [BOS])[0])
+
+
+def test_a_small_model_uses_one_thread_and_gives_the_setting_back(tiny, monkeypatch):
+    seen, gelu = [], gpt.gelu
+
+    def threads():
+        return {pool["num_threads"] for pool in blas().info()}
+
+    monkeypatch.setattr(gpt, "gelu", lambda x: seen.append(threads()) or gelu(x))
+    with blas().limit(limits=2):
+        before = threads()
+        tg.generate(tiny, "a", max_new_tokens=2)
+        tg.train("a b " * 50, steps=1, context=8, progress=False)
+        assert threads() == before
+    assert seen and all(counts <= {1} for counts in seen)

@@ -160,6 +160,10 @@ def test_random_use_raises_nothing_and_leaks_nothing(name):
     assert blocks_after - blocks_before < 15_000  # bounded caches; one figure is about 20,000
 
 
+def test_the_seed_changes_the_samples():
+    assert panels.Temperature(seed=1).text.samples != panels.Temperature().text.samples
+
+
 def test_user_text_stays_text():
     for panel in (
         panels.Temperature(ODD),
@@ -289,7 +293,11 @@ def test_a_students_cut_drives_the_panel():
     own = panels.OwnCut(solutions.top_k, limits=(1, 50), value=3)
     assert own.text.samples == panels.Nucleus(top_p=1, top_k=3).text.samples
     assert "sum to 1" in words(panels.OwnCut(lambda probs, p: probs / 2))
-    assert "Write the function" in words(panels.OwnCut(lambda probs, p: None))
+    assert "returns nothing" in words(panels.OwnCut(lambda probs, p: None))
+
+    def top_p(probs, p): ...
+
+    assert "stands in" in words(panels.OwnCut(top_p))
     assert "ZeroDivisionError" in words(panels.OwnCut(lambda probs, p: 1 / 0))
 
 

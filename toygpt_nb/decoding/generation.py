@@ -75,13 +75,9 @@ class Row:
         self.dice = dice(seed, index, model.vocab_size)
         self.stop_reason: str | None = None
 
-    def take_turn(self, probs: Array, logprobs: Array) -> None:
-        token = int(draw(probs, next(self.dice)))
-        if probs[token] == 0:
-            self.stop_reason = "blocked"
-            return
+    def append(self, token: int, logprob: float) -> None:
         self.history.append(token)
-        self.logprobs.append(float(logprobs[token]))
+        self.logprobs.append(logprob)
         if token == self.model.eos_id:
             self.stop_reason = "eos"
 
@@ -97,10 +93,14 @@ def extend(model: Model, live: list[Row], sampler: Sampler, steps: int) -> None:
     """The generation loop: logits, distribution, draw, append."""
     cursor = model.start([row.history for row in live])
     for step in range(1, steps + 1):
-        logits = cursor.logits.astype(np.float64)
-        probs = sampler._batch_probs(logits, [row.history for row in live])
-        for row, row_probs, logprobs in zip(live, probs, log_softmax(logits), strict=True):
-            row.take_turn(row_probs, logprobs)
+        probs = sampler._batch_probs(cursor.logits.astype(float), [row.history for row in live])
+        tokens = draw(probs, np.array([next(row.dice) for row in live])).tolist()
+        logprobs = log_softmax(cursor.logits)
+        for index, (row, token) in enumerate(zip(live, tokens, strict=True)):
+            if probs[index, token] == 0:
+                row.stop_reason = "blocked"
+            else:
+                row.append(token, float(logprobs[index, token]))
         going_on = [index for index, row in enumerate(live) if not row.stop_reason]
         if not going_on or step == steps:
             return

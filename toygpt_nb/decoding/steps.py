@@ -42,8 +42,11 @@ def top_k(logits: Array, k: int) -> Array:
 def top_p(logits: Array, p: float, slack: float = SLACK) -> Array:
     """Keep the fewest likeliest tokens whose probabilities reach p."""
     ranked = descending(logits)
-    cumulative = exp_normalise(ranked).cumsum(-1)
-    count = (cumulative[:, :-1] < p - slack).sum(-1, keepdims=True) + 1  # + the one that crosses
+    probs = exp_normalise(ranked)
+    # Tokens below this bar hold less than 1 - p between them, so the sum can stop before them.
+    head = np.count_nonzero((probs >= (1 - p) / probs.shape[-1]).any(0))
+    short_of_p = probs[:, : max(head - 1, 0)].cumsum(-1) < p - slack
+    count = short_of_p.sum(-1, keepdims=True) + 1  # + the token that crosses p
     return keep_best(logits, ranked, count)
 
 

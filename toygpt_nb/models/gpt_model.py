@@ -8,6 +8,7 @@ import numpy as np
 from ..probability import Array
 from . import checkpoint, gpt
 from .protocol import Model, Tokenizer
+from .threads import threads_for
 from .vocabulary import BOS, EOS, Vocabulary
 from .weights import Config, Named, nest, parameter_count
 
@@ -43,8 +44,9 @@ class GPTModel(Model):
         read = [*self.with_start(prompt), *ids[:-1]]
         if not ids or len(read) > self.config.context:
             return super().logits_along(prompt, ids)
-        vectors, _ = gpt.forward(self.weights, self.config.heads, np.array([read]))
-        return self.logits(vectors[0, -len(ids) :]).astype(np.float64)
+        with threads_for(self.config):
+            vectors, _ = gpt.forward(self.weights, self.config.heads, np.array([read]))
+            return self.logits(vectors[0, -len(ids) :]).astype(np.float64)
 
     def bytes_per_row(self, length: int) -> int:
         c = self.config
@@ -92,11 +94,10 @@ class GPTCursor:
             self.logits: Array = self.logits[rows]
 
     def _feed(self, ids: Array, cache: gpt.Cache | None) -> None:
-        model = self.model
-        vectors, self.cache = gpt.forward(
-            model.weights, model.config.heads, ids, cache, self.padding
-        )
-        self.logits = model.logits(vectors[:, -1])
+        weights, config = self.model.weights, self.model.config
+        with threads_for(config):
+            vectors, self.cache = gpt.forward(weights, config.heads, ids, cache, self.padding)
+            self.logits = self.model.logits(vectors[:, -1])
 
     def _select(self, rows: list[int]) -> None:
         self.cache = [(keys[rows], values[rows]) for keys, values in self.cache]

@@ -11,14 +11,16 @@ from autograd.extend import defvjp, primitive
 
 from ..probability import Array
 from . import gpt
+from .threads import threads_for
 from .weights import Config, Named, nest
 
 
 def loss(named: Named, config: Config, inputs: Array, targets: Array) -> float:
     """The mean surprise, in nats, at each target (B, T) given the inputs up to it."""
     weights = nest(named, config.layers)
-    vectors, _ = gpt.forward(weights, config.heads, inputs)
-    return cross_entropy(gpt.lm_head(weights, vectors), targets)
+    with threads_for(config):
+        vectors, _ = gpt.forward(weights, config.heads, inputs)
+        return cross_entropy(gpt.lm_head(weights, vectors), targets)
 
 
 loss_and_gradient = value_and_grad(loss)

@@ -7,6 +7,7 @@ import numpy as np
 
 from .corpus import Batch
 from .gradients import loss_and_gradient
+from .threads import threads_for
 from .weights import Config, Named
 
 
@@ -17,8 +18,9 @@ def descend(
     mean = {name: np.zeros_like(weight) for name, weight in named.items()}
     square = {name: np.zeros_like(weight) for name, weight in named.items()}
     for step in range(1, steps + 1):
-        loss, gradient = loss_and_gradient(named, config, *next_batch())
-        size = math.sqrt(sum(float(np.vdot(g, g)) for g in gradient.values()))
+        with threads_for(config):
+            loss, gradient = loss_and_gradient(named, config, *next_batch())
+            size = math.sqrt(sum(float(np.vdot(g, g)) for g in gradient.values()))
         # The running averages start at 0; this corrects for that.
         unbias = math.sqrt(1 - 0.99**step) / (1 - 0.9**step)
         rate = learning_rate(step, steps, config.width)

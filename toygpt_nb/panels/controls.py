@@ -35,6 +35,10 @@ def log_slider(
     )
 
 
+def stepped(label: str, value: float, stops: list[float]) -> widgets.SelectionSlider:
+    return widgets.SelectionSlider(options=stops, value=value, **look(label))
+
+
 def temperature(value: float = 1.0) -> widgets.FloatSlider:
     return slider("temperature", value, 0, 3, 0.05)
 
@@ -72,7 +76,7 @@ def text(label: str, value: str, share: int = 2) -> widgets.Text:
 
 
 def editor(label: str, value: str) -> widgets.Textarea:
-    box = widgets.Textarea(value, **look(label))
+    box = widgets.Textarea(value, rows=7, **look(label))
     box.style.description_width = "4em"
     return box
 

@@ -5,10 +5,10 @@ from html import escape
 CSS = """
 .toygpt { position: relative; max-width: 1000px; overflow: visible; }
 .toygpt .widget-html, .toygpt .widget-html-content { margin: 0; min-width: 0; line-height: normal; }
-.toygpt .widget-readout { min-width: 46px; max-width: 56px; }
+.toygpt .widget-readout { min-width: 50px; max-width: 50px; text-align: left; }
 .toygpt .widget-box { overflow: visible; }
 .toygpt .widget-vbox > .widget-inline-hbox { flex: none !important; }
-.toygpt textarea { resize: none; font-family: var(--jp-code-font-family); }
+.toygpt textarea { resize: none; height: 124px; font-family: var(--jp-code-font-family); }
 .toygpt .noUi-handle:focus-visible { outline: 2px solid var(--jp-brand-color1); }
 .toygpt-save { position: absolute; right: 2px; bottom: 0; }
 .toygpt-save button { font-size: 11px; padding: 1px 6px; margin-left: 4px; cursor: pointer;

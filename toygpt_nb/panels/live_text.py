@@ -50,7 +50,7 @@ class LiveText:
             for g in self.samples
         ]
         blocked = any(g.stop_reason == "blocked" for g in self.samples)
-        return passages(items, 2, "Samples, stopped early by the ban" if blocked else "Samples")
+        return passages(items, 2, f"Samples, seed {seed}" + blocked * ", cut short by the ban")
 
     def _wait(self) -> bool:
         """Ask the kernel's own event loop to call back. A plain script has none, and can't wait."""

@@ -22,6 +22,8 @@ from .base import EditorPanel, Panel
 TABLES = {"Wikipedia": "wikipedia", "CC-100": "cc100", "mC4": "mc4", "T5's tasks": "t5_tasks"}
 OWN = "your own: paste them"
 EXAMPLES = 40
+# s and T share their stops. On separate grids the browser would round one, and nudge the other.
+EXPONENTS = [n / 100 for n in range(1, 101)]
 
 
 class Mixing(EditorPanel):
@@ -34,8 +36,10 @@ class Mixing(EditorPanel):
         self.read = lru_cache(maxsize=1)(read_table)
         column = {
             "table": controls.menu("table", [*TABLES, OWN]),
-            "exponent": controls.slider("exponent s", 0.7, 0.01, 1, 0.01),
-            "temperature": controls.log_slider("T = 1/s", 1 / 0.7, 0, 2, 0.01, form=".2f"),
+            "exponent": controls.stepped("exponent s", 0.7, EXPONENTS),
+            "temperature": controls.stepped(
+                "T = 1/s", 1.43, [round(1 / s, 2) for s in EXPONENTS[::-1]]
+            ),
             "cap": controls.log_slider("cap K", 1, 0, 1, 0.25, base=2),
         }
         column["table"].value = None  # so that the first choice counts as a change
@@ -44,10 +48,9 @@ class Mixing(EditorPanel):
 
     def changed(self, name: str) -> None:
         c = self.controls
-        if name == "exponent":
-            c["temperature"].value = 1 / c["exponent"].value
-        elif name == "temperature":
-            c["exponent"].value = 1 / c["temperature"].value
+        if name in ("exponent", "temperature"):
+            other = c["temperature" if name == "exponent" else "exponent"]
+            other.index = len(EXPONENTS) - 1 - c[name].index
         elif name == "table":
             table = c["table"].value
             text = self.own if table == OWN else format_sizes(published(table)["sizes"])
@@ -127,7 +130,7 @@ class UniMax(Panel):
         self.lines = [self.chart.mover(color=c, linewidth=3.5) for c in self.colours.values()]
         self.lines[0].set_linestyle("--")
         row = {
-            "budget": controls.log_slider("budget", 581.632, 2, 4.4, 0.05, form=",.0f"),
+            "budget": controls.log_slider("budget", 1000, 2, 4.4, 0.05, form=",.0f"),
             "temperature": controls.slider("temperature", 3.33, 1, 10, 0.01),
             "max_epochs": controls.whole_slider("max epochs", 1, 1, 10),
         }

@@ -25,8 +25,6 @@ class OwnSampler(Sampler):
 
     def _apply(self, logits: Array) -> Array:
         rows = [self.cut(probs, self.value) for probs in exp_normalise(logits)]
-        if rows[0] is None:
-            raise ValueError("Write the function above, then run its cell and this one.")
         probs = np.array(rows, dtype=float)
         if probs.shape != logits.shape:
             raise ValueError(
@@ -61,5 +59,13 @@ class OwnCut(CutPanel):
     def draw(
         self, prompt: str, source: str, value: float, temperature: float, seed: int
     ) -> Picture:
-        sampler = OwnSampler(temperature, cut=self.cut, value=value)
-        return self.draw_cut(self.context(source, prompt), sampler, seed)
+        context = self.context(source, prompt)
+        sampler: Sampler = OwnSampler(temperature, cut=self.cut, value=value)
+        if self.cut(context.probs.copy(), value) is None:
+            name = getattr(self.cut, "__name__", "")
+            if name not in ("top_k", "top_p", "min_p"):
+                raise ValueError("The function returns nothing. It must return probabilities.")
+            setting: dict[str, Any] = {name: value}
+            sampler = Sampler(temperature, **setting)
+            self.notice = f"Your {name} returns nothing yet, so the package's own stands in for it."
+        return self.draw_cut(context, sampler, seed)

@@ -7,6 +7,7 @@ from ..decoding.generation import Generation
 from ..decoding.metrics import token_logprobs
 from ..models import stories
 from ..models.protocol import Model
+from ..models.vocabulary import HUGS_LEFT
 from . import svg
 from .picture import WIDTH, Picture, above, heading
 
@@ -20,6 +21,7 @@ class Passage:
     pieces: list[str]  # what each token adds to the text
     logprobs: Sequence[float]
     verdicts: list[tuple[int, int, bool]]  # each sentence: start, end, grammatical or not
+    ended: bool  # by the end token, rather than cut off
 
 
 def passage(
@@ -33,22 +35,21 @@ def passage(
             end += len(sentence)
             if end > 0:  # else the reader wrote all of it
                 verdicts.append((end - len(sentence), end, stories.is_grammatical(sentence)))
-    return Passage(prompt, pieces, logprobs, verdicts)
+    return Passage(prompt, pieces, logprobs, verdicts, model.eos_id in ids[-1:])
 
 
 def flow(item: Passage, lines: int | None, width: float = WIDTH) -> Picture:
     """The prompt, then the tokens, wrapped. What doesn't fit in `lines` becomes an ellipsis."""
     prompt = svg.shorten(item.prompt, 0.4 * width, keep_end=True)
     shades, words = "", svg.text(8, 16, prompt, faint=True)
-    x, row = 8 + svg.text_width(prompt), 0
+    x, row, shown = 8 + svg.text_width(prompt), 0, 0
     wrong = {i for start, end, good in item.verdicts if not good for i in range(start, end)}
     for index, (piece, logprob) in enumerate(zip(item.pieces, item.logprobs, strict=True)):
         word = svg.printable(piece.lstrip(" "))
         space = svg.text_width(" ") if piece.startswith(" ") else 0
         length = svg.text_width(word)
-        if x + space + length > width - 18:
+        if x + space + length > width - (18 if word in HUGS_LEFT else 34):
             if row + 1 == lines:
-                words += svg.text(x + 2, LINE * row + 16, "…")
                 break
             x, row, space = 8, row + 1, 0
         shades += shade(x + space, LINE * row, length, logprob)
@@ -56,6 +57,9 @@ def flow(item: Passage, lines: int | None, width: float = WIDTH) -> Picture:
             shades += svg.rect(x, LINE * row + 19, space + length, 2, svg.WRONG)
         words += svg.text(x + space, LINE * row + 16, word)
         x += space + length
+        shown += 1
+    if shown < len(item.pieces) or not item.ended:
+        words += svg.text(x + 2, LINE * row + 16, "…", faint=True)
     height = LINE * (lines or row + 1)
     margin = svg.rect(0, 2, 2, height - 2, svg.INK, 0.3)
     return Picture(margin + shades + words, width, height + 4, item.prompt + "".join(item.pieces))
@@ -82,7 +86,7 @@ def passages(items: Sequence[Passage], lines: int | None = None, title: str = "S
     if verdicts:
         title += f": {sum(verdicts)} of {svg.count(len(verdicts), 'sentence')} grammatical"
         title += f" ({sum(verdicts) / len(verdicts):.0%})"
-        title += "" if all(verdicts) else ", the others underlined"
+        title += "" if all(verdicts) else ", the rest underlined"
     return above(shade_key(title), *(flow(item, lines) for item in items))
 
 

@@ -1,0 +1,231 @@
+"""Real JupyterLab and the real demo page, with a real mouse."""
+
+import io
+import json
+import re
+from contextlib import ExitStack
+from urllib.error import HTTPError
+from urllib.request import urlopen
+from xml.etree import ElementTree
+
+import pytest
+from PIL import Image
+
+from tools import lab
+from toygpt_nb import cli, panels
+
+ODD = '<b>x</b> $$ & "中文" 🙂'
+IMPORT = "from toygpt_nb import panels\n"
+PICTURE = "svg[role=img]"
+
+# Text that sticks out of its picture, or lies on other text.
+COLLISIONS = """svg => {
+  const frame = svg.getBoundingClientRect(), found = [];
+  const level = [...svg.querySelectorAll('text')].filter(t => Math.abs(t.getCTM().b) < 0.01)
+    .filter(t => t.textContent.trim());
+  const boxes = level.map(t => [t.textContent, t.getBoundingClientRect()]);
+  boxes.forEach(([text, a], i) => {
+    if (a.left < frame.left - 2 || a.right > frame.right + 2 || a.bottom > frame.bottom + 2)
+      found.push(text);
+    for (const [other, b] of boxes.slice(0, i))
+      if (Math.min(a.right, b.right) - Math.max(a.left, b.left) > 3 &&
+          Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 6) found.push(text + '|' + other);
+  });
+  return found;
+}"""
+WATCH = """panel => {
+  window.frames_seen = [];
+  const look = () => {
+    const svg = panel.querySelector('svg[role=img]');
+    frames_seen.push([panel.offsetHeight, svg ? svg.querySelectorAll('text').length : 0]);
+    requestAnimationFrame(look);
+  };
+  look();
+}"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    api = pytest.importorskip("playwright.sync_api", reason="the browser tests need playwright")
+    with ExitStack() as stack:
+        try:
+            yield stack.enter_context(lab.chromium())
+        except api.Error as error:
+            pytest.skip(f"the browser tests need Chromium: {str(error).splitlines()[0]}")
+
+
+@pytest.fixture(scope="module")
+def server(browser):
+    with lab.serve("lab") as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def expect(browser):
+    from playwright.sync_api import expect
+
+    expect.set_options(timeout=60_000)
+    return expect
+
+
+def alt(panel):
+    return panel.locator(PICTURE).get_attribute("aria-label")
+
+
+def grab(page, panel, label):
+    """Press the mouse on a slider. Returns a function that moves it, by pixels from its start."""
+    slider = panel.locator(".widget-slider", has_text=label).first
+    handle = slider.locator(".noUi-handle")
+    handle.hover()
+    box = handle.bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    page.mouse.down()
+    return lambda pixels, steps=3: page.mouse.move(x + pixels, y, steps=steps)
+
+
+def drag_and_return(page, panel, expect, label="", pixels=60):
+    before = alt(panel)
+    move = grab(page, panel, label)
+    move(pixels)
+    expect(panel.locator(PICTURE)).not_to_have_attribute("aria-label", before)
+    during = alt(panel)
+    move(0)
+    page.mouse.up()
+    expect(panel.locator(PICTURE)).to_have_attribute("aria-label", before)
+    return during
+
+
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(p.stem, marks=[pytest.mark.gpt2] * ("gpt2" in p.stem)) for p in cli.lessons()],
+)
+def test_each_lesson(browser, server, expect, name):
+    stored = json.loads((server.folder / f"{name}.ipynb").read_bytes())["cells"]
+    pictures = sum("image/png" in o.get("data", {}) for c in stored for o in c.get("outputs", []))
+    count = sum(
+        bool(re.search(r"panels\.[A-Z]", "".join(c["source"]))) for c in stored if "outputs" in c
+    )
+    with lab.notebook(browser, server, name) as page:
+        expect(page.locator(".jp-OutputArea img")).to_have_count(pictures)
+        expect(page.get_by_text(re.compile("Error displaying widget|untrusted SVG"))).to_have_count(
+            0
+        )
+        lab.run_all(page)
+        expect(page.locator(f".toygpt {PICTURE}")).to_have_count(count)
+        expect(page.locator('[data-mime-type="application/vnd.jupyter.stderr"]')).to_have_count(0)
+        for panel in page.locator(".toygpt").all():
+            panel.scroll_into_view_if_needed()
+            assert panel.bounding_box()["height"] <= 620  # what 768 pixels leave for a notebook
+            assert len(alt(panel)) > 20 and panel.locator(PICTURE).evaluate(COLLISIONS) == []
+        if count:  # its first panel must still work after every later cell has run
+            first = page.locator(".toygpt").first
+            label = {"01": "seed", "05": "exponent", "07": "head"}.get(name[:2], "")
+            drag_and_return(page, first, expect, label, -60 if name[:2] in ("05", "07") else 60)
+
+
+@pytest.fixture(scope="module")
+def page(browser, server):
+    cells = [
+        IMPORT + "panels.Temperature()",
+        "import time; time.sleep(2)",
+        "panels.StepByStep('once')",
+        f"panels.Mixing(sizes={{{ODD!r}: 9, 'b': 1}})",
+        "panels.Playground()",
+    ]
+    with lab.notebook(browser, server, server.write("rough", *cells)) as opened:
+        lab.run_all(opened)
+        yield opened
+
+
+def test_a_fast_drag_ends_on_its_last_value_with_no_blank_frame_or_jump(page, expect):
+    panel = page.locator(".toygpt").first
+    move = grab(page, panel, "temperature")
+    panel.evaluate(WATCH)
+    for step in range(200):
+        move((37 * step) % 250 - 90, steps=1)
+    panel.evaluate(
+        "p => { window.late = 0; new MutationObserver(() => late++)"
+        ".observe(p.querySelector('svg[role=img]').parentNode, {childList: true}) }"
+    )
+    page.mouse.up()
+    value = float(panel.locator(".widget-readout").first.inner_text())
+    expected = panels.Temperature(temperature=value).picture.alt
+    expect(panel.locator(PICTURE)).to_have_attribute("aria-label", expected)
+    page.wait_for_timeout(300)
+    assert page.evaluate("late") <= 3  # pictures after the last move: a backlog would be dozens
+    heights, texts = zip(*page.evaluate("frames_seen"), strict=True)
+    assert len(set(heights)) == 1 and min(texts) > 40
+
+
+def test_keyboard_and_clicking_a_bar(page, expect):
+    panel = page.locator(".toygpt").nth(1)
+    panel.get_by_role("button", name="Choose upon").click()
+    expect(panel.locator(PICTURE)).to_have_attribute(
+        "aria-label", re.compile(r"Tokens: once upon\.")
+    )
+    panel.get_by_role("button", name="Choose a", exact=True).press("Enter")
+    expect(panel.locator(PICTURE)).to_have_attribute("aria-label", re.compile("once upon a"))
+    panel.get_by_label("prompt").press("Tab")
+    page.keyboard.press("ArrowRight")
+    expect(panel.locator(PICTURE)).to_contain_text("seed 1 ")
+
+
+def test_odd_text_appears_literally(page, expect):
+    expect(page.locator(".toygpt").nth(2).locator(PICTURE)).to_contain_text(ODD)
+    playground = page.locator(".toygpt").nth(3)
+    playground.get_by_label("prompt").fill(ODD)
+    playground.get_by_text("These settings as Python").click()
+    expect(playground.locator(PICTURE)).to_contain_text(ODD)
+    expect(playground.locator("pre").first).to_contain_text(ODD)
+    expect(page.locator(".toygpt b, .toygpt mjx-container")).to_have_count(0)
+
+
+def test_saving_for_slides_from_the_dark_theme(page, expect):
+    lab.command(page, "apputils:change-theme", theme="JupyterLab Dark")
+    panel = page.locator(".toygpt").first
+    expect(panel.locator(PICTURE)).to_have_css("color", "rgb(255, 255, 255)")
+    page.locator("#jupyterlab-splash").wait_for(state="detached")
+    files = []
+    for label in "Save SVG", "Save PNG":
+        with page.expect_download() as download:
+            panel.get_by_text(label).click()
+        files.append(download.value.path().read_bytes())
+    lab.command(page, "apputils:change-theme", theme="JupyterLab Light")
+    assert ElementTree.fromstring(files[0]).get("aria-label") == alt(panel)
+    image = Image.open(io.BytesIO(files[1])).convert("RGBA")
+    assert image.width == 1920 and image.getpixel((1919, 0)) == (255, 255, 255, 255)
+    assert image.convert("L").getextrema()[0] < 60
+
+
+def test_running_again_dragging_meanwhile_and_restarting(page, expect):
+    panel = page.locator(".toygpt").first
+    for restart in False, True:
+        if restart:
+            page.evaluate(f"{lab.SESSION}.restartKernel()")
+            lab.wait_until_idle(page)
+        page.evaluate(
+            "() => { window.running = jupyterapp.commands.execute('notebook:run-all-cells') }"
+        )
+        expect(page.locator(".toygpt")).to_have_count(1)  # so the sleeping cell is running
+        assert "T = 1.00" not in drag_and_return(page, panel, expect, "temperature")
+        page.evaluate("async () => { await running }")
+        expect(page.locator(f".toygpt {PICTURE}")).to_have_count(4)
+
+
+def test_the_demo_page(browser, expect):
+    with lab.serve("demo") as demo:
+        with pytest.raises(HTTPError, match="403"):
+            urlopen(f"http://127.0.0.1:{demo.port}/api/kernels/0")
+        page = browser.new_page(viewport=lab.SCREEN)
+        page.route(re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda route: route.abort())
+        page.goto(demo.url())
+        tabs = page.locator(".lm-TabBar-tab")
+        expect(tabs).to_have_count(7)
+        for tab in tabs.all():
+            tab.click()
+            box = page.locator(".toygpt:visible").bounding_box()
+            assert box["width"] > 1100 and box["y"] + box["height"] <= 768
+        assert "import" not in page.locator("body").inner_text()
+        page.get_by_text("Temperature", exact=True).click()
+        drag_and_return(page, page.locator(".toygpt:visible"), expect, "temperature")
+        page.close()
