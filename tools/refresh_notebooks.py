@@ -23,7 +23,7 @@ WIDGET = "application/vnd.jupyter.widget-view+json"
 def photograph(page: Any, svg: str) -> tuple[str, dict[str, int]]:
     """A PNG at twice the pixels, and the size to show it at."""
     page.set_content(svg)
-    image = Image.open(io.BytesIO(page.locator("svg").screenshot())).convert("RGB")
+    image = Image.open(io.BytesIO(page.locator("svg").first.screenshot())).convert("RGB")
     png = io.BytesIO()
     image.quantize(128, Image.Quantize.FASTOCTREE).save(png, "PNG", optimize=True)
     return base64.b64encode(png.getvalue()).decode(), {"width": image.width // 2}

@@ -1,20 +1,13 @@
 """The toygpt-nb command."""
 
 import argparse
-import os
-import subprocess
 import sys
-import sysconfig
-import tempfile
 from pathlib import Path
-
-import nbformat
 
 from . import doctor
 from .exercises.homework import answer_key
 
 PACKAGE = Path(__file__).parent
-DEMO = "from toygpt_nb import panels\npanels.demo_page()"
 
 
 def lessons() -> list[Path]:
@@ -37,36 +30,19 @@ def copy(folder: Path) -> None:
                 print(f"kept your {target}; rename it and copy again for a fresh one")
 
 
-def serve(module: str, *arguments: str, folder: Path) -> int:
-    """Run a Jupyter server from this environment until Ctrl+C stops it."""
-    path = sysconfig.get_path("scripts") + os.pathsep + os.environ.get("PATH", "")
-    command = [sys.executable, "-m", module, *arguments]
-    with subprocess.Popen(command, cwd=folder, env=os.environ | {"PATH": path}) as server:
-        while True:
-            try:
-                return server.wait()
-            except KeyboardInterrupt:
-                continue  # the server got it too, and may be asking whether to stop
+def lab(folder: Path, options: list[str]) -> None:
+    """JupyterLab runs in this very Python, so it and its kernel share one environment."""
+    from jupyterlab.labapp import LabApp
 
-
-def lab(folder: Path, options: list[str]) -> int:
     copy(folder)
     landing = f"--LabApp.default_url=/lab/tree/{lessons()[0].name}"
-    return serve("jupyterlab", landing, *options, folder=folder)
+    LabApp.launch_instance([f"--ServerApp.root_dir={folder.resolve()}", landing, *options])
 
 
-def demo(options: list[str]) -> int:
-    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(DEMO)])
-    notebook.metadata.kernelspec = {
-        "name": "python3",
-        "display_name": "Python 3",
-        "language": "python",
-    }
-    with tempfile.TemporaryDirectory() as folder:
-        nbformat.write(notebook, Path(folder, "toygpt_nb.ipynb"))
-        # Unlike JupyterLab, Voilà asks for a token only when told to.
-        safe = "--Voila.ip=127.0.0.1", "--token"
-        return serve("voila", "toygpt_nb.ipynb", *safe, *options, folder=Path(folder))
+def demo(options: list[str]) -> None:
+    from .demo_server import serve
+
+    serve(options)
 
 
 def parser() -> argparse.ArgumentParser:
@@ -87,13 +63,13 @@ def main(arguments: list[str] | None = None) -> int:
     if options and args.command not in ("lab", "demo"):
         parser().error(f"unrecognised arguments: {' '.join(options)}")
     try:
-        if args.command == "lab":
-            return lab(args.folder.expanduser(), options)
-        if args.command == "demo":
-            return demo(options)
         if args.command == "doctor":
             return doctor.main()
-        if args.command == "copy":
+        if args.command == "lab":
+            lab(args.folder.expanduser(), options)
+        elif args.command == "demo":
+            demo(options)
+        elif args.command == "copy":
             copy(args.folder.expanduser())
         else:
             print("\n\n".join(map(answer_key, args.ids)))

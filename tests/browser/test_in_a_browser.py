@@ -4,7 +4,6 @@ import io
 import json
 import re
 from contextlib import ExitStack
-from urllib.error import HTTPError
 from urllib.request import urlopen
 from xml.etree import ElementTree
 
@@ -214,10 +213,10 @@ def test_running_again_dragging_meanwhile_and_restarting(page, expect):
 
 def test_the_demo_page(browser, expect):
     with lab.serve("demo") as demo:
-        with pytest.raises(HTTPError, match="403"):
-            urlopen(f"http://127.0.0.1:{demo.port}/api/kernels/0")
-        page = browser.new_page(viewport=lab.SCREEN)
-        page.route(re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda route: route.abort())
+        with urlopen(f"http://127.0.0.1:{demo.port}/") as without_token:
+            assert "/login" in without_token.url
+        page, outside = browser.new_page(viewport=lab.SCREEN), []
+        page.route(re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda r: outside.append(r.abort()))
         page.goto(demo.url())
         tabs = page.locator(".lm-TabBar-tab")
         expect(tabs).to_have_count(7)
@@ -228,4 +227,5 @@ def test_the_demo_page(browser, expect):
         assert "import" not in page.locator("body").inner_text()
         page.get_by_text("Temperature", exact=True).click()
         drag_and_return(page, page.locator(".toygpt:visible"), expect, "temperature")
+        assert not outside
         page.close()

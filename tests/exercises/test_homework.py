@@ -46,7 +46,8 @@ def test_every_fault_shows_and_differs_from_the_others():
 @pytest.mark.parametrize("job", homework.JOBS, ids=lambda job: job.brief[:20])
 def test_each_job_can_be_done_but_not_by_doing_nothing(model, job):
     assert all(job.is_met_by(score_sampler(model, job.answer, seed=seed)) for seed in range(3))
-    assert not job.is_met_by(score_sampler(model, tg.Sampler()))
+    for obvious in tg.Sampler(), tg.Sampler(top_p=0.9), tg.Sampler(temperature=0.7):
+        assert not job.is_met_by(score_sampler(model, obvious))
 
 
 def test_the_key_command(capsys):

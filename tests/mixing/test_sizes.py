@@ -19,6 +19,7 @@ EXPECTED = {"English": 3_067_000, "中文": 54_000, "Yoruba": 2100}
         "Sizes for 2026\nEnglish;3.067M\n中文;54k\nYoruba;2.1e3",
         "Corpus sizes, 2026\nname,size\nEnglish,3067000\n中文,54000\nYoruba,2100",
         ",,\n,Quarterly,\n,name,size\n,English,3067000\n,中文,54000\n,Yoruba,2100,,",
+        "size,name\n3067000,English\n54k,中文\n2100,Yoruba",
         "语言，大小\nEnglish，３０６７０００\n中文，54000\nYoruba，2100",
     ],
 )

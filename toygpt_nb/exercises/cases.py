@@ -74,7 +74,11 @@ MAKERS: dict[str, Callable[[Rng, int], Case]] = {
 }
 
 EDGES: dict[str, list[Case]] = {
-    "softmax": [(np.array([1000.0, 999.0]),), (np.array([-1000.0, -1001.0, -1002.0]),)],
+    "softmax": [
+        (np.array([1000.0, 999.0]),),
+        (np.array([1000.0, 0.0, -1000.0]),),
+        (np.array([-1000.0, -1001.0, -1002.0]),),
+    ],
     "draw": [(np.array([0.0, 0.5, 0.5]), 0.0), (np.array([0.25, 0.5, 0.25]), 0.75)],
     "top_k": [(np.array([0.4, 0.2, 0.4]), 1), (np.array([0.2, 0.5, 0.3]), 5)],
     "top_p": [
@@ -82,6 +86,7 @@ EDGES: dict[str, list[Case]] = {
         (np.array([0.25, 0.75]), 0.0),
         (np.array([0.25, 0.75]), 1.0),
     ],
+    "min_p": [(np.array([0.5, 0.25, 0.25]), 0.5), (np.array([0.25, 0.75]), 1.0)],
     "with_temperature": [(np.array([10.0, 9.0]), 0.01)],
     "entropy": [(np.array([0.5, 0.0, 0.5]),)],
     "repeat_rate": [(["a"], 2)],

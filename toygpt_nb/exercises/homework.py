@@ -73,7 +73,13 @@ class Job:
 
 
 JOBS = [
-    Job("A reading primer: next to no mistakes.", 0.995, 0.45, 0.05, Sampler(min_p=0.1)),
+    Job(
+        "A reading primer: varied, with next to no mistakes.",
+        0.993,
+        0.575,
+        0.05,
+        Sampler(1.5, min_p=0.1),
+    ),
     Job("Ideas for a writers' club: wide variety.", 0.97, 0.6, 0.02, Sampler(2, min_p=0.05)),
     Job(
         "Bedtime stories for a child who hates repeats.",

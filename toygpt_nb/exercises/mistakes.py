@@ -60,6 +60,10 @@ CROSSING = "You dropped the token that crosses p. It stays: the nucleus must rea
 
 MISTAKES: dict[str, list[Mistake]] = {
     "softmax": [
+        (
+            "Shift by the largest logit. Any other can leave one too large for exp.",
+            lambda u: normalised(np.exp(u - u.min())),
+        ),
         (OVERFLOW, lambda u: normalised(np.exp(u))),
         ("You forgot to normalise: divide by the sum.", lambda u: np.exp(u - u.max())),
         (
@@ -109,6 +113,14 @@ MISTAKES: dict[str, list[Mistake]] = {
         ),
     ],
     "beam_score": [
+        (
+            "The length is len(probs): the end token is already among them.",
+            lambda p, a: np.log(p).sum() / (len(p) + 1) ** a,
+        ),
+        (
+            "Raise the length to the power alpha; don't multiply them.",
+            lambda p, a: np.log(p).sum() / (len(p) * a),
+        ),
         ("You multiplied by length ** alpha. Divide by it.", lambda p, a: right.beam_score(p, -a)),
         ("You ignored alpha.", lambda p, a: right.beam_score(p, 1)),
         (
@@ -137,6 +149,10 @@ MISTAKES: dict[str, list[Mistake]] = {
         ),
     ],
     "top_p": [
+        (
+            "At p = 0 your nucleus is empty. The best token always stays.",
+            lambda q, p: right.top_p(q, p) if p else q * np.nan,
+        ),
         *of_any_cut(right.top_p),
         (CROSSING, lambda q, p: keep(q, before_crossing(q, p))),
         (
@@ -157,6 +173,10 @@ MISTAKES: dict[str, list[Mistake]] = {
         ),
     ],
     "min_p": [
+        (
+            "A token exactly on the bar stays: use >=, not >.",
+            lambda q, p: normalised(q * (q > p * q.max())),
+        ),
         *of_any_cut(right.min_p),
         (
             "You used p itself as the bar. The bar is p times the largest probability.",
@@ -256,6 +276,10 @@ MISTAKES: dict[str, list[Mistake]] = {
         ),
     ],
     "perplexity": [
+        (
+            "You mixed bases. exp undoes the natural log, not log2.",
+            lambda p: np.exp(-np.log2(p).mean()),
+        ),
         ("That is the mean surprise. Perplexity is exp of it.", lambda p: -np.log(p).mean()),
         (
             "You forgot to divide by the length, so longer texts look worse.",
@@ -274,11 +298,19 @@ MISTAKES: dict[str, list[Mistake]] = {
     ],
     "attend": [
         (
-            "You forgot to divide the scores by the square root of the query's length.",
+            "You divided by the number of tokens. The weights already sum to 1: just add.",
+            lambda q, k, v: np.array(right.attend(q, k, v)) / len(k),
+        ),
+        (
+            "d is the number of entries in the query, not the number of keys.",
+            lambda q, k, v: right.softmax(k @ q / len(k) ** 0.5) @ v,
+        ),
+        (
+            "You forgot to divide the scores by the square root of d.",
             lambda q, k, v: right.softmax(k @ q) @ v,
         ),
         (
-            "You divided by the query's length. Use its square root.",
+            "You divided by d. Use its square root.",
             lambda q, k, v: right.softmax(k @ q / len(q)) @ v,
         ),
         (

@@ -59,7 +59,7 @@ def parse_sizes(text: str) -> tuple[dict[str, float], str]:
         "\t;,，",
         key=lambda mark: sum(len(r.cells) == 2 for r in split(lines, mark)) + 0.5 * (mark in text),
     )
-    headings, rows = split_off_headings(split(lines, separator))
+    headings, rows = split_off_headings(name_first(split(lines, separator)))
     if not rows:
         raise ValueError("There are no sizes. Give a name and a size a row, as in  English, 54k")
     checks.whole("The number of rows", len(rows), 1, MAX_ROWS)
@@ -103,6 +103,14 @@ def split(lines: list[str], separator: str) -> list[Row]:
     return rows
 
 
+def name_first(rows: list[Row]) -> list[Row]:
+    """Swap the columns if sizes appear in the first, and never in the second."""
+    pairs = [row for row in rows if len(row.cells) == 2]
+    if any(is_amount(row.cells[0]) for row in pairs) and not any(row.has_size for row in rows):
+        return [Row(row.line, row.cells[::-1]) for row in rows]
+    return rows
+
+
 def split_off_headings(rows: list[Row]) -> tuple[list[Row], list[Row]]:
     """A leading row that might as well be a source with a bad size stays, to be reported."""
     # Only a header beneath it can show that "Corpus sizes, 2026" is a title.
@@ -131,5 +139,7 @@ def name_and_size(row: Row, mark: str | None) -> tuple[str, float]:
     if len(row.cells) > 2:
         raise ValueError("there should be two cells, name and size; quote any with a comma inside")
     if len(row.cells) < 2 or not row.cells[0]:
-        raise ValueError("it needs a name and a size, with a comma, semicolon or tab between")
+        raise ValueError(
+            "it needs a name and a size, parted by a comma, semicolon or tab as in the other rows"
+        )
     return row.cells[0], read_amount(row.cells[1], mark)

@@ -21,7 +21,7 @@ class Recording:
     tokens: list[str]  # the text of the leading tokens only
 
     def token(self, rank: int) -> str:
-        return self.tokens[rank] if rank < len(self.tokens) else f"[no. {rank + 1:,}]"
+        return self.tokens[rank] if rank < len(self.tokens) else f"#{rank + 1:,}"
 
 
 @cache

@@ -47,8 +47,8 @@ def top_p(value: float = 1.0) -> widgets.FloatSlider:
     return slider("top-p", value, 0, 1, 0.01)
 
 
-def top_k() -> widgets.IntSlider:
-    return whole_slider("top-k (0: off)", 0, 0, 50)
+def top_k(value: int = 0) -> widgets.IntSlider:
+    return whole_slider("top-k (0: off)", value, 0, 50)
 
 
 def min_p() -> widgets.FloatSlider:

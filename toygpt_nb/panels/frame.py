@@ -5,7 +5,9 @@ from html import escape
 CSS = """
 .toygpt { position: relative; max-width: 1000px; overflow: visible; }
 .toygpt .widget-html, .toygpt .widget-html-content { margin: 0; min-width: 0; line-height: normal; }
-.toygpt .widget-readout { min-width: 50px; max-width: 50px; text-align: left; }
+.toygpt .widget-readout { min-width: 50px; max-width: 50px; text-align: left;
+  margin-left: 12px; }
+.toygpt .widget-slider .noUi-handle { background: #2b8cce; border-color: #2b8cce; }
 .toygpt .widget-box { overflow: visible; }
 .toygpt .widget-vbox > .widget-inline-hbox { flex: none !important; }
 .toygpt textarea { resize: none; height: 124px; font-family: var(--jp-code-font-family); }

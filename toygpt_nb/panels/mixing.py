@@ -15,7 +15,7 @@ from ..probability import Array
 from ..views import svg
 from ..views.chart import GUIDE, Axis, Chart, legend
 from ..views.picture import Picture, above, heading
-from ..views.shares import share_rows, strip
+from ..views.shares import compact, share_rows, strip
 from . import controls
 from .base import EditorPanel, Panel
 
@@ -78,7 +78,7 @@ class Mixing(EditorPanel):
         names, sizes, waits, skipped = self.read(text)
         self.notice = f"Taken as a title: “{skipped}”" if skipped else ""
         rates = mixing_rates(sizes, cap=cap, exponent=exponent)
-        capped = f"K = {cap:,.6g} caps {(sizes > cap).sum()}" if cap < sizes[0] else "no cap"
+        capped = f"K = {compact(cap)} = 2^{math.log2(cap):.4g}" if cap < sizes[0] else "no cap"
         drawn = draw(rates, waits)
         small = drawn >= len(names) / 2
         title = (

@@ -20,6 +20,7 @@ from .context import MAX_PROMPT, OPENING, Context, Reader
 from .sources import SourcePanel, context_for, source_menu
 
 SENTENCE = "once upon a time, there was a clumsy dragon. one day, the dragon met a shy robot."
+AXIS = "probability (outline: before the cut)"
 MAX_SENTENCE = 36  # tokens
 
 
@@ -34,8 +35,7 @@ class CutPanel(SourcePanel):
 
     def draw_cut(self, context: Context, sampler: Sampler, seed: int) -> Picture:
         before, probs = softmax(context.logits, sampler.temperature), sampler.probs(context.logits)
-        axis = "probability (outline: before the cut)"
-        bars = token_bars(context.token, probs, before, rows=8, axis=axis, order_by=context.probs)
+        bars = token_bars(context.token, probs, before, rows=8, axis=AXIS, order_by=context.probs)
         curve = self.curve(len(probs)).picture(before, probs > 0)
         charts = beside(above(heading(context.title(390), 480), bars), curve)
         return above(charts, self.samples(context, sampler, probs, seed), gap=4)
@@ -67,9 +67,9 @@ class TwoContexts(Panel):
         self.reader = Reader(model)
         prompts = {"peaked": controls.text("peaked", peaked), "flat": controls.text("flat", flat)}
         sources = {"left": source_menu(), "right": source_menu()}
-        cuts = {"top_k": controls.top_k(), "top_p": controls.top_p(), "min_p": controls.min_p()}
-        cuts["top_k"].value = 5
-        super().__init__(prompts, sources, cuts, **settings)
+        cuts = {"top_k": controls.top_k(5), "top_p": controls.top_p()}
+        others = {"min_p": controls.min_p(), "temperature": controls.temperature()}
+        super().__init__(prompts, sources, cuts, others, **settings)
 
     def draw(self, peaked: str, flat: str, left: str, right: str, **settings: Any) -> Picture:
         sides = [context_for(self.reader, left, peaked), context_for(self.reader, right, flat)]
@@ -79,13 +79,15 @@ class TwoContexts(Panel):
         return beside(*(self.side(context, Sampler(**settings)) for context in sides))
 
     def side(self, context: Context, sampler: Sampler) -> Picture:
-        probs = sampler.probs(context.logits)
-        kept = context.probs[probs > 0]
-        facts = f"Keeps {svg.count(len(kept), 'token')}, {kept.sum():.1%} of the probability"
+        before, probs = softmax(context.logits, sampler.temperature), sampler.probs(context.logits)
+        kept = before[probs > 0]
+        facts = (
+            f"Keeps {svg.count(len(kept), 'token')}, {svg.percent(kept.sum())} of the probability"
+        )
         return above(
             heading(context.title(390), 480),
             heading(facts, 480),
-            token_bars(context.token, probs, context.probs, rows=12),
+            token_bars(context.token, probs, before, rows=12, axis=AXIS, order_by=context.probs),
         )
 
 

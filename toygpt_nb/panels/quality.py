@@ -12,7 +12,7 @@ from ..decoding.frontier import PROMPT
 from ..decoding.metrics import evaluate, perplexity
 from ..decoding.sampler import Sampler
 from ..decoding.search import Hypothesis, exhaustive_search
-from ..decoding.snippets import active_settings, arguments
+from ..decoding.snippets import arguments
 from ..models.protocol import Model
 from ..models.trees import tree_model
 from ..probability import softmax
@@ -46,12 +46,12 @@ class Frontier(Panel):
         chosen = Sampler(**point["settings"])
         (good, varied, _), (good_margin, varied_margin, _) = mean_and_margin(point["runs"])
         title = (
-            f"Sampler({arguments(active_settings(chosen))}): grammatical {good:.1%} "
+            f"{arguments(point['settings'])}: grammatical {good:.1%} "
             f"± {100 * good_margin:.1f}, diversity {varied:.1%} ± {100 * varied_margin:.1f}"
         )
         return above(
             heading(title, aside="recorded, for the story model"),
-            self.chart.picture(self.families[sampler], daring - 1),
+            self.chart.picture(sampler, daring - 1),
             self.text.picture(self.reader.read(PROMPT), chosen, seed),
         )
 

@@ -65,6 +65,12 @@ class SourcePanel(Panel):
             return self.text.picture(context, sampler, seed)
         ranks = draw(probs.astype(np.float32), fixed_waits(seed, len(probs)))
         labels = [svg.token_label(context.token(rank)) for rank in ranks]
-        title = f"{DRAWS} draws of the next token (a recording holds one step, so no more text)"
-        draws = strip(title, labels, (ranks >= 100).tolist(), "orange: outside GPT-2's top 100", 34)
+        title = f"{DRAWS} draws of the next token (a recording holds one step)"
+        draws = strip(
+            title,
+            labels,
+            (ranks >= 100).tolist(),
+            "orange: outside the top 100; #n: the n-th likeliest",
+            34,
+        )
         return Picture(draws.body, draws.width, TEXT_HEIGHT, draws.alt)

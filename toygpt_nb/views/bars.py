@@ -83,8 +83,8 @@ def share_axis(x: float, y: float, scale: float, most: float, label: str) -> str
     )
 
 
-def summary(probs: Array) -> str:
-    return f"{svg.count(int(np.count_nonzero(probs)), 'token')}, {entropy(probs):.2f} bits"
+def summary(probs: Array, noun: str) -> str:
+    return f"{svg.count(int(np.count_nonzero(probs)), noun)}, {entropy(probs):.2f} bits"
 
 
 def stage_bars(
@@ -98,20 +98,19 @@ def stage_bars(
     labels, *columns = leading_rows(name, stages[0][1], [probs for _, probs in stages], rows)
     if np.count_nonzero(stages[0][1]) > len(labels):
         labels[-1] = "the rest"  # how many they are differs from column to column
-    left = LABELS
+    left, noun = LABELS, "token"
     if whole_sentences:
-        left, labels = 160, [label.replace("␣", " ") for label in labels]
+        left, noun, labels = 160, "sentence", [label.replace("␣", " ") for label in labels]
     room = min((width - left) / len(stages), 280)
     body = "".join(row_label(label, 38 + ROW * row, room=left) for row, label in enumerate(labels))
     for index, ((step, probs), values) in enumerate(zip(stages, columns, strict=True)):
         x = left + room * index
         title = ("→ " if index and not whole_sentences else "") + step.removeprefix("repetition ")
-        facts = summary(probs) if room > 150 else summary(probs).replace(" tokens", "")
-        facts = facts.replace("token", "sentence") if whole_sentences else facts
+        facts = summary(probs, noun) if room > 150 else summary(probs, noun).replace(" tokens", "")
         body += svg.text(x, 15, title, size=14, bold=True) + svg.text(x, 32, facts, size=13)
-        body += svg.line(x, 38, x, 38 + ROW * (rows + 1), svg.stroke(svg.INK, opacity=0.3))
+        body += svg.line(x, 38, x, 38 + ROW * len(labels), svg.stroke(svg.INK, opacity=0.3))
         previous = columns[0 if whole_sentences else max(index - 1, 0)]
         for row, (now, was) in enumerate(zip(values, previous, strict=True)):
             body += bar(x, 38 + ROW * row, room - 54, now, None if now else was)
-    alt = "; ".join(f"{step}: {summary(probs)}" for step, probs in stages) + "."
+    alt = "; ".join(f"{step}: {summary(probs, noun)}" for step, probs in stages) + "."
     return Picture(body, width, 42 + ROW * (rows + 1), alt)

@@ -38,10 +38,12 @@ class Axis:
 
 
 class Chart:
-    """Draw what stays on `axes`, and get what moves from `mover`."""
+    """Draw what stays on `axes`, and get what moves from `mover`. `clip` is for close-ups."""
 
-    def __init__(self, x: Axis, y: Axis, width: float = WIDTH, height: float = 260) -> None:
-        self.width, self.height = width, height
+    def __init__(
+        self, x: Axis, y: Axis, width: float = WIDTH, height: float = 260, clip: bool = False
+    ) -> None:
+        self.width, self.height, self.clip = width, height, clip
         self.figure = Figure(figsize=(width / 72, height / 72), dpi=72, frameon=False)
         left, bottom = 66 / width, 44 / height
         box = (left, bottom, 1 - left - 24 / width, 1 - bottom - 10 / height)
@@ -70,15 +72,12 @@ class Chart:
         self.movers.append(line)
         return line
 
-    def note(self, x: float, y: float, label: str, **style: Any) -> None:
-        self.axes.text(x, y, label, size=13, parse_math=False, **style)
-
     def picture(self, alt: str) -> Picture:
         self.background = self.background or self._render([self.axes])  # skips animated lines
         return Picture(self.background + self._render(self.movers), self.width, self.height, alt)
 
     def _render(self, artists: Sequence[Any]) -> str:
-        renderer = Renderer(self.width, self.height)
+        renderer = Renderer(self.width, self.height, self.clip)
         for artist in artists:
             artist.draw(renderer)
         return "".join(renderer.parts)

@@ -7,7 +7,7 @@ import numpy as np
 from ..probability import Array
 from . import svg
 from .chart import DOT, MARKERS, Axis, Chart, legend
-from .picture import Picture, above
+from .picture import Picture, above, beside
 
 T_95 = 2.365  # Student's t for a 95% interval from 8 runs
 
@@ -19,35 +19,49 @@ def mean_and_margin(runs: list[list[float]]) -> tuple[Array, Array]:
 
 
 class FrontierChart:
-    """Each run is [grammatical, diversity, ...]. A cross shows a point's 95% intervals."""
+    """The whole picture beside a close-up. Each run is [grammatical, diversity, repetition]."""
 
     def __init__(self, families: dict[str, list[Any]], corpus: list[list[float]]) -> None:
-        self.chart = Chart(
-            Axis(
-                "diversity: distinct 3-grams across stories",
-                np.linspace(0, 1, 6).tolist(),
-                "{:.0%}",
-            ),
-            Axis("grammatical sentences", [0, 0.25, 0.5, 0.75, 1], "{:.0%}", end=1.06),
-            height=268,
-        )
+        self.families = families
         self.colours = dict(zip(families, svg.SERIES, strict=False))
-        for (name, points), marker in zip(families.items(), MARKERS, strict=False):
-            self.plot([point["runs"] for point in points], color=self.colours[name], marker=marker)
-        self.plot([corpus], color=svg.BEST, marker="*", markersize=18, zorder=5)
-        self.line = self.chart.mover(color="black", linewidth=1.5)
-        self.dot = self.chart.mover(**DOT)
+        whole = [0, 0.25, 0.5, 0.75, 1]
+        self.charts = [
+            self.frame(
+                Axis("diversity", whole, "{:.0%}"), Axis("grammatical", whole, "{:.0%}", end=1.08)
+            ),
+            self.frame(
+                Axis("diversity, close up", [0.5, 0.55, 0.6, 0.65], "{:.0%}"),
+                Axis("grammatical", [0.85, 0.9, 0.95, 1], "{:.0%}", end=1.012),
+            ),
+        ]
+        for chart in self.charts:
+            for (name, points), marker in zip(families.items(), MARKERS, strict=False):
+                plot(
+                    chart,
+                    [point["runs"] for point in points],
+                    color=self.colours[name],
+                    marker=marker,
+                )
+            plot(chart, [corpus], color=svg.BEST, marker="*", markersize=17, zorder=5)
 
-    def plot(self, points: list[list[list[float]]], **style: Any) -> None:
-        means, margins = (
-            np.array(part) for part in zip(*map(mean_and_margin, points), strict=True)
-        )
-        style = {"markersize": 5, "linewidth": 1.8} | style
-        self.chart.axes.errorbar(means[:, 1], means[:, 0], margins[:, 0], margins[:, 1], **style)
+    def frame(self, x: Axis, y: Axis) -> Chart:
+        chart = Chart(x, y, width=480, height=268, clip=True)
+        chart.mover(linewidth=9, alpha=0.3)
+        chart.mover(**DOT | {"markerfacecolor": "none", "markeredgewidth": 3, "markersize": 15})
+        return chart
 
-    def picture(self, points: list[Any], index: int) -> Picture:
-        means = np.array([np.mean(point["runs"], 0) for point in points])
-        self.line.set_data(means[:, 1], means[:, 0])
-        self.dot.set_data([means[index, 1]], [means[index, 0]])
-        key = legend(self.colours | {"★ the corpus": svg.BEST})
-        return above(key, self.chart.picture("A chart of quality against diversity."))
+    def picture(self, family: str, index: int) -> Picture:
+        means = np.array([np.mean(point["runs"], 0) for point in self.families[family]])
+        for line, ring in (chart.movers for chart in self.charts):
+            line.set(data=(means[:, 1], means[:, 0]), color=self.colours[family])
+            ring.set_data([means[index, 1]], [means[index, 0]])
+        whole, close = self.charts
+        charts = beside(whole.picture("A chart of quality against diversity."), close.picture(""))
+        return above(legend(self.colours | {"★ the corpus": svg.BEST}), charts)
+
+
+def plot(chart: Chart, points: list[list[list[float]]], **style: Any) -> None:
+    """Each point's cross shows its 95% intervals."""
+    means, margins = (np.array(part) for part in zip(*map(mean_and_margin, points), strict=True))
+    style = {"markersize": 5, "linewidth": 1.8, "elinewidth": 1} | style
+    chart.axes.errorbar(means[:, 1], means[:, 0], margins[:, 0], margins[:, 1], **style)

@@ -13,9 +13,9 @@ COMMANDS = {Path.MOVETO: "M", Path.LINETO: "L", Path.CURVE3: "Q", Path.CURVE4: "
 
 
 class Renderer(RendererBase):
-    def __init__(self, width: float, height: float) -> None:
+    def __init__(self, width: float, height: float, clip: bool) -> None:
         super().__init__()
-        self.width, self.height = width, height
+        self.width, self.height, self.clip = width, height, clip
         self.parts: list[str] = []
 
     def draw_path(self, gc: Any, path: Any, transform: Any, rgbFace: Any = None) -> None:
@@ -33,7 +33,12 @@ class Renderer(RendererBase):
         if gc.get_linewidth():
             edge, dashed = gc.get_rgb(), gc.get_dashes()[1] is not None
             style += svg.stroke(colour(edge), gc.get_linewidth(), dashed=dashed, opacity=edge[3])
-        self.parts.append(f'<path d="{outline}"{style}/>')
+        shape = f'<path d="{outline}"{style}/>'
+        if self.clip and (box := gc.get_clip_rectangle()):  # a nested svg hides what leaves it
+            x, y, w, h = map(round, (box.x0, self.height - box.y1, box.width, box.height))
+            window = f'x="{x}" y="{y}" width="{w}" height="{h}" viewBox="{x} {y} {w} {h}"'
+            shape = f"<svg {window}>{shape}</svg>"
+        self.parts.append(shape)
 
     def draw_text(
         self, gc: Any, x: float, y: float, s: str, prop: Any, angle: float, *_: Any, **__: Any

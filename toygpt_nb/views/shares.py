@@ -22,9 +22,10 @@ def compact(number: float) -> str:
 
 
 def share_rows(names: Sequence[str], sizes: Array, rates: Array, unit: str) -> Picture:
-    """Sources come largest first. Of a long list, evenly spaced ones are shown."""
+    """Sources come largest first. A long list shows its first few, then spaced ones."""
     natural = sizes / sizes.sum()
-    shown = np.unique(np.linspace(0, len(names) - 1, ROWS).round().astype(int))
+    spaced = np.linspace(4, max(len(names), ROWS) - 1, ROWS - 4).round().astype(int)
+    shown = [index for index in [0, 1, 2, 3, *spaced] if index < len(names)]
     most = math.ceil(5 * natural[0]) / 5
     # The scale reaches the furthest that any setting can go, which is equal shares.
     even = 1 / (np.count_nonzero(sizes) * natural[natural > 0])

@@ -40,7 +40,7 @@ def passage(
 
 def flow(item: Passage, lines: int | None, width: float = WIDTH) -> Picture:
     """The prompt, then the tokens, wrapped. What doesn't fit in `lines` becomes an ellipsis."""
-    prompt = svg.shorten(item.prompt, 0.4 * width, keep_end=True)
+    prompt = svg.shorten(item.prompt, (0.4 if lines else 0.9) * width, keep_end=True)
     shades, words = "", svg.text(8, 16, prompt, faint=True)
     x, row, shown = 8 + svg.text_width(prompt), 0, 0
     wrong = {i for start, end, good in item.verdicts if not good for i in range(start, end)}

@@ -51,9 +51,11 @@ def search_tree(search: Search, routes: list[Route], step: int, logs: bool) -> P
             boxes += box(node, width, logs)
     states = [node.state for path, node in nodes.items() if len(path) == step]
     counts = ", ".join(f"{states.count(state)} {state}" for state in ("kept", "finished"))
+    if step == len(search.steps) and not all(h.ended for h in search.steps[-1].finished):
+        counts = "the length limit"
     title = f"Step {step}: {counts if step <= len(search.steps) else 'the beam is done'}"
     tree = Picture(edges + boxes, WIDTH, HEIGHT, f"A search tree. {title}.")
-    return above(key(title, logs), tree, *map(result_line, routes))
+    return above(key(title, logs), tree, *map(result_line, routes), gap=2)
 
 
 def depth(search: Search, routes: list[Route]) -> int:
@@ -141,7 +143,7 @@ def key(title: str, logs: bool) -> Picture:
 
 def result_line(route: Route) -> Picture:
     answer = route.answer
-    words = " ".join(map(svg.token_label, answer.tokens))
+    words = "".join(answer.model.tokenizer.spell(answer.ids))
     numbers = f"probability {math.exp(answer.logprob):.3g}, score {answer.score:.2f}"
     body = svg.rect(2, 8, 22, 5, route.colour) + svg.text(30, 16, route.name, bold=True)
     body += svg.text(160, 16, svg.shorten(words, 540))
