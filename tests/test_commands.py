@@ -79,3 +79,11 @@ def test_run_py_installs_only_when_it_must(tmp_path, monkeypatch):
     run.main(["doctor"])
     assert [call[1] for call in calls] == ["pip", "pip", "jupyterlab", "pytest", "pip", "toygpt_nb"]
     assert calls[2][-1] == "--port=9000" and calls[3][2:] == ("--nbval", "-x")
+
+
+def test_server_options_are_passed_on(monkeypatch):
+    calls = []
+    monkeypatch.setattr(cli, "lab", lambda *arguments: calls.append(arguments))
+    cli.main(["lab", "--port", "9000"])
+    cli.main(["lab", "here", "--no-browser"])
+    assert calls == [(Path("toygpt-course"), ["--port", "9000"]), (Path("here"), ["--no-browser"])]

@@ -1,4 +1,9 @@
-"""Rebuild the bundled model, and print how well it writes: python -m tools.train_story_model"""
+"""Rebuild the bundled model, and print how well it writes: python -m tools.train_story_model
+
+With --report, only measure the model that is there.
+"""
+
+import sys
 
 import toygpt_nb as tg
 from toygpt_nb.models import loading, stories
@@ -25,9 +30,14 @@ def report() -> None:
             good = sum(map(stories.is_grammatical, found)) / len(found)
             print(f"{prompt:>8} {good:6.1%} {len(set(found)) / len(found):6.1%}", end="")
         print()
+    characters = {word for [word] in stories.grammar("english").rules["character"]}
+    samples = tg.generate_batch(model, ["once"] * 300, max_new_tokens=90)
+    steady = sum(len(characters.intersection(g.tokens)) == 2 for g in samples)
+    print(f"English stories at T = 1 with exactly a hero and a friend: {steady / 300:.0%}")
 
 
 if __name__ == "__main__":
-    text = stories.corpus(STORIES)
-    tg.train(text, steps=16_000, unit="word", width=96, context=96).save(loading.BUNDLED)
+    if "--report" not in sys.argv:
+        text = stories.corpus(STORIES)
+        tg.train(text, steps=16_000, unit="word", width=96, context=96).save(loading.BUNDLED)
     report()

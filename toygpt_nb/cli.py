@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from itertools import takewhile
 from pathlib import Path
 
 from . import doctor
@@ -49,19 +50,23 @@ def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(prog="toygpt-nb", description="The toygpt_nb course.")
     add = top.add_subparsers(dest="command", required=True).add_parser
     add("copy", help="write the notebooks to a folder").add_argument("folder", type=Path)
-    add("lab", help="copy them and open JupyterLab; --option=value goes to it").add_argument(
+    add("lab", help="copy them and open JupyterLab; further options go to it").add_argument(
         "folder", type=Path, nargs="?", default=Path("toygpt-course")
     )
-    add("demo", help="show the main panels without code; --option=value goes to Voilà")
+    add("demo", help="show the main panels without code; options go to Voilà")
     add("doctor", help="find out why sliders don't show")
     add("key", help="print the homework's answers").add_argument("ids", nargs="+", metavar="ID")
     return top
 
 
 def main(arguments: list[str] | None = None) -> int:
-    args, options = parser().parse_known_args(arguments)
-    if options and args.command not in ("lab", "demo"):
-        parser().error(f"unrecognised arguments: {' '.join(options)}")
+    arguments = sys.argv[1:] if arguments is None else arguments
+    ours, options = arguments, []
+    if arguments[:1] in (["lab"], ["demo"]) and "--help" not in arguments:
+        # The server's options begin at the first dash, so that `--port 9000` names no folder.
+        ours = list(takewhile(lambda argument: not argument.startswith("-"), arguments))
+        options = arguments[len(ours) :]
+    args = parser().parse_args(ours)
     try:
         if args.command == "doctor":
             return doctor.main()

@@ -16,7 +16,6 @@ EXPECTED = {"English": 3_067_000, "中文": 54_000, "Yoruba": 2100}
         "\ufeffNAME;SIZE\r\nEnglish;3,067,000\r\n\r\n;\r\n中文;5.4万\r\nYoruba;2,100\r\n",
         "Sprache;Size\nEnglish;3.067.000\n中文;54.000\nYoruba;2,1k",
         "My corpus, as of May\n\nlanguage\ttokens\nEnglish\t3 067 000\n中文\t54000\nYoruba\t2.1k",
-        "Sizes for 2026\nEnglish;3.067M\n中文;54k\nYoruba;2.1e3",
         "Corpus sizes, 2026\nname,size\nEnglish,3067000\n中文,54000\nYoruba,2100",
         ",,\n,Quarterly,\n,name,size\n,English,3067000\n,中文,54000\n,Yoruba,2100,,",
         "size,name\n3067000,English\n54k,中文\n2100,Yoruba",
@@ -33,6 +32,9 @@ def test_as_people_save_it(tmp_path, text):
     [
         ("a,1\n\nb,lots", "Line 3 .*'lots' isn't a size"),
         ("English,lots\nb,1", "Line 1 .*'lots' isn't a size"),
+        ("English,n/a\nb,1", "Line 1"),
+        ("English,54k tokens\nb,1", "Line 1"),
+        ("source code,lots\nb,1", "Line 1"),
         ("English\nb,1", "Line 1 .*needs a name and a size"),
         ("English 3000\nb,1", "Line 1 .*needs a name and a size"),
         ("name,size\nsource code,\nb,1", "Line 2 .*needs a name and a size"),
@@ -55,6 +57,13 @@ def test_as_people_save_it(tmp_path, text):
 def test_a_bad_row_is_named(text, message):
     with pytest.raises(ValueError, match=message):
         parse_sizes(text)
+
+
+def test_a_title_with_no_header_is_skipped_aloud(tmp_path):
+    path = tmp_path / "sizes.csv"
+    path.write_text("Sizes for 2026\nEnglish;3.067M\n中文;54k\nYoruba;2.1e3", encoding="utf-8")
+    with pytest.warns(UserWarning, match="Sizes for 2026"):
+        assert tg.read_sizes(path) == EXPECTED
 
 
 def test_any_table_survives_a_round_trip():

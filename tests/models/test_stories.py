@@ -1,5 +1,3 @@
-import re
-
 import pytest
 
 import toygpt_nb as tg
@@ -72,12 +70,12 @@ def test_everyday_openings(model, prompt):
     assert stories.is_grammatical(stories.sentences(tokens)[0])
 
 
-def test_the_hero_persists(model):
-    prompts = [f"once there was a {hero} who loved peas." for hero in ("goat", "witch", "robot")]
-    for prompt in prompts:
-        samples = tg.generate_batch(model, [prompt] * 60)
-        wanting = [who for g in samples for who in re.findall(r"the (\w+) wanted", g.text)]
-        assert wanting.count(prompt.split()[4]) > 0.9 * len(wanting)
+def test_a_story_keeps_to_its_hero_and_friend(model):
+    characters = {word for [word] in stories.grammar("english").rules["character"]}
+    written = [story for story in stories.write(300) if story[0] == "once"]
+    assert {len(characters.intersection(story)) for story in written} == {2}
+    samples = tg.generate_batch(model, ["once"] * 300, max_new_tokens=90)
+    assert sum(len(characters.intersection(g.tokens)) == 2 for g in samples) > 0.8 * 300
 
 
 def test_the_model_is_under_2_mb():

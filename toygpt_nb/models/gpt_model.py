@@ -97,7 +97,7 @@ class GPTCursor:
         weights, config = self.model.weights, self.model.config
         with threads_for(config):
             vectors, self.cache = gpt.forward(weights, config.heads, ids, cache, self.padding)
-            self.logits = self.model.logits(vectors[:, -1])
+            self.logits = self.model.logits(vectors[:, -1:])[:, 0]
 
     def _select(self, rows: list[int]) -> None:
         self.cache = [(keys[rows], values[rows]) for keys, values in self.cache]

@@ -62,7 +62,7 @@ class StepByStep(Panel):
 
     def choose(self, row: int | None) -> None:
         """Append the token on that row, or with None the one that the dice pick."""
-        if self.offered and not self.error and (row or 0) < len(self.offered):
+        if not self.error and (row or 0) < len(self.offered):
             token = self.lucky if row is None else self.offered[row]
             self.chosen.append((token, float(np.log(self.probs[token]))))
             self.refresh()

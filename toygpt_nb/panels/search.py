@@ -73,7 +73,7 @@ class SearchTree(EditorPanel):
             logprobs = self.logprobs(model, prompt, tuple(best.ids)).tolist()
             routes.append(Route(name, colour, best, logprobs))
         picture = search_tree(beam, routes, step, logs=tree in (MODEL, "green witch"))
-        return above(picture, too_many(model)) if tree == MODEL else picture
+        return above(picture, too_many(model), gap=2) if tree == MODEL else picture
 
 
 def search(model: Model, prompt: tuple[int, ...], width: int) -> Search:
