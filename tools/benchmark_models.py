@@ -20,6 +20,7 @@ from toygpt_nb.models.optimiser import descend
 from toygpt_nb.models.weights import Config, random_weights
 
 GPT2, TOKENS = "openai-community/gpt2", 32
+TOP_P = {"do_sample": True, "top_p": 0.9, "top_k": 0}
 Job = Callable[[], Any]
 
 
@@ -60,22 +61,31 @@ def their_run(model: Any, prompts: list[list[int]], **settings: Any) -> Job:
     )
 
 
-def generation() -> None:
-    top_p = {"do_sample": True, "top_p": 0.9, "top_k": 0}
+def gpt2() -> None:
     ours, theirs = endless(tg.load_model(GPT2)), hf.AutoModelForCausalLM.from_pretrained(GPT2)
     ids = ours.encode("I enjoy walking with my cute dog")
     write = partial(tg.generate, ours, ids, max_new_tokens=TOKENS)
     compare("GPT-2, greedy", partial(write, tg.Sampler(0)), their_run(theirs, [ids]))
     compare(
-        "GPT-2, top-p", partial(write, tg.Sampler(top_p=0.9)), their_run(theirs, [ids], **top_p)
+        "GPT-2, top-p", partial(write, tg.Sampler(top_p=0.9)), their_run(theirs, [ids], **TOP_P)
     )
     beam = partial(tg.beam_search, ours, ids, width=4, max_new_tokens=TOKENS, shrink=False)
     compare("GPT-2, beam of width 4", beam, their_run(theirs, [ids], num_beams=4))
+
+
+def story_model() -> None:
     small = endless(tg.load_model())
     prompts = [small.encode("once upon a time, there was a")] * 4
     batch = partial(tg.generate_batch, small, prompts, tg.Sampler(top_p=0.9), max_new_tokens=TOKENS)
-    peer = their_run(same_shape(small.config), prompts, **top_p)
+    peer = their_run(same_shape(small.config), prompts, **TOP_P)
     compare("story model, 4 x 32, top-p, ten times", ten_times(batch), ten_times(peer), runs=15)
+
+    def forward_passes() -> None:
+        cursor = small.start(prompts)
+        for _ in range(TOKENS - 1):
+            cursor.advance(range(4), [9] * 4)
+
+    compare("  our forward passes alone", ten_times(forward_passes), ten_times(peer))
 
 
 def ten_times(job: Job) -> Job:
@@ -127,6 +137,7 @@ def growth() -> None:
 
 if __name__ == "__main__":
     hf.logging.set_verbosity_error()
-    generation()
+    gpt2()
+    story_model()
     training()
     growth()

@@ -1,6 +1,7 @@
 """Time every slider in real JupyterLab against interact + pyplot: python -m tools.benchmark_panels
 
-A time runs from a key press to the changed picture's arrival in the page: the median of 20.
+A time runs from a key press to the changed picture's arrival in the page.
+Each is the median of 12 presses, and the peer's of 4.
 """
 
 import time
@@ -23,9 +24,10 @@ def plot(temperature):
 
 ipywidgets.interact(plot, temperature=(0.05, 3.0, 0.05));
 """
+IMPORTS = "import toygpt_nb as tg\nfrom toygpt_nb import panels"
 GPT2 = {
-    "GPT-2 recorded": 'panels.Temperature(source="GPT-2, recorded: My name is")',
-    "GPT-2 live": 'panels.Temperature("My name is", model=tg.load_model("openai-community/gpt2"))',
+    "gpt2_recorded": 'panels.Temperature(source="GPT-2, recorded: My name is")',
+    "gpt2_live": 'panels.Temperature("My name is", model=tg.load_model("openai-community/gpt2"))',
 }
 TIME_ONE_PRESS = """([handle, key]) => new Promise(finish => {
   const output = handle.closest('.jp-OutputArea'), start = performance.now();
@@ -36,26 +38,27 @@ TIME_ONE_PRESS = """([handle, key]) => new Promise(finish => {
       stop(performance.now() - start);
   });
   watcher.observe(output, {subtree: true, childList: true});
-  setTimeout(stop, 1200, null);
+  setTimeout(stop, 800, null);
   handle.dispatchEvent(new KeyboardEvent('keydown', {key, bubbles: true}));
 })"""
 
 
-def time_slider(page: Any, handle: Any) -> float | None:
+def time_slider(page: Any, handle: Any, rounds: int) -> float | None:
     """None if the slider changes nothing near its starting value."""
     handle.scroll_into_view_if_needed()
     low, now, high = (float(handle.get_attribute(f"aria-value{n}")) for n in ("min", "now", "max"))
     keys = ["ArrowRight", "ArrowLeft"][:: 1 if now - low < high - now else -1]
     times = []
-    for key in ([keys[0]] * 2 + [keys[1]] * 2) * 5:
+    for key in ([keys[0]] * 2 + [keys[1]] * 2) * rounds:
         times.append(page.evaluate(TIME_ONE_PRESS, [handle.element_handle(), key]))
         page.wait_for_timeout(80)
     return median(filter(None, times)) if any(times) else None
 
 
 def time_notebook(
-    browser: Any, server: lab.Server, name: str, limit: int = 99
-) -> list[tuple[str, float]]:
+    browser: Any, server: lab.Server, name: str, peer: Any, limit: int = 99
+) -> list[float]:
+    """How many times faster than the peer each slider is. The peer is timed beside each one."""
     with lab.notebook(browser, server, name) as page:
         start = time.perf_counter()
         page.evaluate(
@@ -66,30 +69,28 @@ def time_notebook(
         page.evaluate("async () => { await running }")
         print(f"{name}: first panel {first:.1f} s, Run All {time.perf_counter() - start:.1f} s")
         page.wait_for_timeout(1500)
-        sliders = page.locator(".widget-slider").all()[:limit]
-        times = [
-            (s.locator("label").text_content(), time_slider(page, s.locator(".noUi-handle")))
-            for s in sliders
-        ]
-    return [(label, ms) for label, ms in times if ms]
+        ratios = []
+        for slider in page.locator(".widget-slider").all()[:limit]:
+            if ours := time_slider(page, slider.locator(".noUi-handle"), rounds=3):
+                theirs = time_slider(peer, peer.locator(".noUi-handle"), rounds=1) or 0
+                label = slider.locator("label").text_content()
+                print(f"  {label:16} {ours:5.1f} ms against {theirs:3.0f}: {theirs / ours:4.1f}x")
+                ratios.append(theirs / ours)
+    return ratios
 
 
 def main() -> None:
     with lab.chromium() as browser, lab.serve("lab") as server:
-        [(_, peer)] = time_notebook(browser, server, server.write("peer", PEER))
-        print(f"  interact + pyplot: {peer:.0f} ms")
-        ratios = []
-        for path in sorted(server.folder.glob("0[0-5]_*.ipynb")):
-            for label, ms in time_notebook(browser, server, path.stem):
-                print(f"  {label:16} {ms:5.1f} ms {peer / ms:5.1f}x")
-                ratios.append(peer / ms)
-        print(f"{len(ratios)} sliders: slowest {min(ratios):.1f}x, median {median(ratios):.1f}x")
-        for number, (name, code) in enumerate(GPT2.items()):
-            server.write(
-                f"gpt2_{number}", "import toygpt_nb as tg\nfrom toygpt_nb import panels\n" + code
+        server.write("peer", PEER)
+        lessons = [path.stem for path in sorted(server.folder.glob("0[0-5]_*.ipynb"))]
+        with lab.notebook(browser, server, "peer") as peer:
+            lab.run_all(peer)
+            ratios = [r for name in lessons for r in time_notebook(browser, server, name, peer)]
+            print(
+                f"{len(ratios)} sliders: slowest {min(ratios):.1f}x, median {median(ratios):.1f}x"
             )
-            [(_, ms)] = time_notebook(browser, server, f"gpt2_{number}", limit=1)
-            print(f"  {name}: {ms:.1f} ms {peer / ms:.1f}x")
+            for name, code in GPT2.items():
+                time_notebook(browser, server, server.write(name, IMPORTS, code), peer, limit=1)
 
 
 if __name__ == "__main__":

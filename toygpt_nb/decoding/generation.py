@@ -8,7 +8,7 @@ import numpy as np
 from .. import checks
 from ..models.protocol import Model
 from ..probability import Array, log_softmax
-from .dice import dice, draw
+from .dice import dice, draw_from_logits
 from .prompts import MAX_ROWS, Prompt, check_job, prompt_ids
 from .sampler import Sampler
 
@@ -90,14 +90,14 @@ class Row:
 
 
 def extend(model: Model, live: list[Row], sampler: Sampler, steps: int) -> None:
-    """The generation loop: logits, distribution, draw, append."""
+    """The generation loop: logits, the sampler's steps, draw, append."""
     cursor = model.start([row.history for row in live])
     for step in range(1, steps + 1):
-        probs = sampler._batch_probs(cursor.logits.astype(float), [row.history for row in live])
-        tokens = draw(probs, np.array([next(row.dice) for row in live])).tolist()
+        logits = sampler._final_logits(cursor.logits.astype(float), [row.history for row in live])
+        tokens = draw_from_logits(logits, np.array([next(row.dice) for row in live])).tolist()
         logprobs = log_softmax(cursor.logits)
         for index, (row, token) in enumerate(zip(live, tokens, strict=True)):
-            if probs[index, token] == 0:
+            if logits[index, token] == -np.inf:
                 row.stop_reason = "blocked"
             else:
                 row.append(token, float(logprobs[index, token]))

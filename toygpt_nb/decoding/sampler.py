@@ -59,18 +59,18 @@ class Sampler:
             result.append((name, exp_normalise(rows).reshape(shape)))
         return result
 
-    def _batch_probs(self, logits: Array, histories: steps.Histories) -> Array:
-        """`probs` for generation: a history for each row, and all 0 where every token is banned."""
+    def _final_logits(self, logits: Array, histories: steps.Histories) -> Array:
+        """Every step, for generation: a history for each row, and all -inf if all is banned."""
         for _, step in self._history_steps(histories):
             logits = step(logits)
-        if self.no_repeat_ngram_size and (blocked := np.isneginf(logits.max(-1))).any():
-            return self._shaped(np.where(blocked[:, None], 0, logits)) * ~blocked[:, None]
+        if self.no_repeat_ngram_size and (blocked := np.isneginf(logits.max(-1))[:, None]).any():
+            return np.where(blocked, -np.inf, self._shaped(np.where(blocked, 0, logits)))
         return self._shaped(logits)
 
     def _shaped(self, logits: Array) -> Array:
         for _, step in self._shaping(steps.SLACK):
             logits = step(logits)
-        return exp_normalise(logits)
+        return logits
 
     def _history_steps(self, histories: steps.Histories) -> list[Step]:
         penalty, n = self.repetition_penalty, self.no_repeat_ngram_size

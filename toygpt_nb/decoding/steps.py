@@ -36,18 +36,18 @@ def ngram_ban(logits: Array, histories: Histories, n: int) -> Array:
 def top_k(logits: Array, k: int) -> Array:
     """Keep the k likeliest tokens."""
     count = np.full((len(logits), 1), min(k, logits.shape[-1]))
-    return keep_best(logits, descending(logits), count)
+    return keep_best(logits, np.sort(logits), count)
 
 
 def top_p(logits: Array, p: float, slack: float = SLACK) -> Array:
     """Keep the fewest likeliest tokens whose probabilities reach p."""
-    ranked = descending(logits)
-    probs = exp_normalise(ranked)
-    # Tokens below this bar hold less than 1 - p between them, so the sum can stop before them.
-    head = np.count_nonzero((probs >= (1 - p) / probs.shape[-1]).any(0))
-    short_of_p = probs[:, : max(head - 1, 0)].cumsum(-1) < p - slack
+    ascending = np.sort(logits)
+    probs = exp_normalise(ascending)
+    # Tokens below this bar hold less than 1 - p between them, so the sum needn't reach them.
+    tail = min(row.searchsorted((1 - p) / len(row)) for row in probs)
+    short_of_p = probs[:, :tail:-1].cumsum(-1) < p - slack  # likeliest first
     count = short_of_p.sum(-1, keepdims=True) + 1  # + the token that crosses p
-    return keep_best(logits, ranked, count)
+    return keep_best(logits, ascending, count)
 
 
 def min_p(logits: Array, p: float, slack: float = SLACK) -> Array:
@@ -67,13 +67,9 @@ def typical(logits: Array, p: float, slack: float = SLACK) -> Array:
     return np.where(distance <= distance[rows, order[rows, last]], logits, -np.inf)
 
 
-def descending(logits: Array) -> Array:
-    return -np.sort(-logits)
-
-
-def keep_best(logits: Array, ranked: Array, count: Array) -> Array:
+def keep_best(logits: Array, ascending: Array, count: Array) -> Array:
     """Keep exactly `count` (rows, 1) tokens in each row. A tie goes to the lower id."""
-    worst_kept = ranked[np.arange(len(logits))[:, None], count - 1]
+    worst_kept = ascending[np.arange(len(logits))[:, None], -count]
     keep = logits >= worst_kept
     if np.count_nonzero(keep) > count.sum():
         tied = logits == worst_kept

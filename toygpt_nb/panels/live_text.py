@@ -19,7 +19,7 @@ class LiveText:
     """With a large model the old text fades, and is renewed once the controls come to rest."""
 
     def __init__(
-        self, model: Model, redraw: Callable[[], None], rows: int = 4, tokens: int = 32
+        self, model: Model, redraw: Callable[[], None], rows: int = 4, tokens: int = 29
     ) -> None:
         self.model, self.redraw, self.rows, self.tokens = model, redraw, rows, tokens
         self.judge = stories.can_judge(model)
