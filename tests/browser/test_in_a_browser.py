@@ -211,6 +211,22 @@ def test_running_again_dragging_meanwhile_and_restarting(page, expect):
         expect(page.locator(f".toygpt {PICTURE}")).to_have_count(4)
 
 
+@pytest.mark.gpt2
+def test_gpt2s_text_follows_the_release(browser, server, expect):
+    load = "import toygpt_nb as tg; gpt2 = tg.load_model('openai-community/gpt2')"
+    name = server.write("slow", load, IMPORT + "panels.Temperature('Hello', model=gpt2)")
+    with lab.notebook(browser, server, name) as page:
+        lab.run_all(page)
+        panel = page.locator(".toygpt")
+        before = alt(panel).split("Samples")[1]
+        grab(page, panel, "temperature")(60)
+        page.mouse.up()
+        expect(panel.locator("g[opacity]")).to_have_count(1)  # the old text, faded
+        assert "T = 1.00" not in alt(panel)
+        expect(panel.locator("g[opacity]")).to_have_count(0)
+        assert alt(panel).split("Samples")[1] != before
+
+
 def test_the_demo_page(browser, expect):
     with lab.serve("demo") as demo:
         with urlopen(f"http://127.0.0.1:{demo.port}/") as without_token:
