@@ -21,6 +21,19 @@ def test_bytes(gpt2):
     assert gpt2.decode(gpt2.encode(text)) == text
 
 
+def test_a_tokenizer_saved_as_two_files(gpt2, tmp_path):
+    from toygpt_nb.models.byte_tokens import ByteTokenizer
+    from toygpt_nb.models.download import fetch
+
+    bpe = json.loads((fetch("openai-community/gpt2") / "tokenizer.json").read_bytes())["model"]
+    (tmp_path / "vocab.json").write_text(json.dumps(bpe["vocab"]), encoding="utf-8")
+    merges = "\n".join(["#version: 0.2", *bpe["merges"], ""])
+    (tmp_path / "merges.txt").write_text(merges, encoding="utf-8")
+    old, text = ByteTokenizer(tmp_path), "Hello world, it's ### 中文\n\n <|endoftext|>"
+    assert old.encode(text) == gpt2.encode(text) and len(old) == 50257
+    assert old.encode(text)[:2] == [15496, 995] and old.encode(text)[-1] == old.eos_id == 50256
+
+
 def test_only_an_empty_prompt_gets_the_end_marker(gpt2):
     assert np.array_equal(tg.next_logits(gpt2, ""), tg.next_logits(gpt2, "<|endoftext|>"))
     assert gpt2.with_start([5, 6]) == [5, 6]

@@ -1,22 +1,18 @@
 """Read GPT-2's published files into our GPT. Only names change: the forward pass is the same."""
 
-import codecs
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from safetensors import safe_open
-from tokenizers import ByteLevelBPETokenizer, Tokenizer
 
-from .. import checks
 from ..probability import Array
 from . import gpt
+from .byte_tokens import ByteTokenizer
 from .gpt_model import GPTModel
 from .weights import Config, Named, check_weights, shapes
 
-END = "<|endoftext|>"
 THEIR_NAMES = {
     "tokens": "wte.weight",
     "positions": "wpe.weight",
@@ -35,50 +31,6 @@ ASSUMED = {  # settings that gpt.py builds in
     "scale_attn_by_inverse_layer_idx": False,
     "tie_word_embeddings": True,
 }
-
-# GPT-2's files spell each byte as one visible character: itself if it has one, else from U+0100 on.
-VISIBLE = [b for b in range(256) if chr(b).isprintable() and b != ord(" ")]
-BYTE_OF = {chr(b): b for b in VISIBLE} | {
-    chr(256 + n): b for n, b in enumerate(b for b in range(256) if b not in VISIBLE)
-}
-
-
-class ByteTokenizer:
-    """A token is a run of bytes, so any text can be written, and a token can be half a letter."""
-
-    def __init__(self, folder: Path) -> None:
-        self.bpe: Any
-        if (folder / "tokenizer.json").exists():
-            self.bpe = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        else:
-            self.bpe = ByteLevelBPETokenizer(str(folder / "vocab.json"), str(folder / "merges.txt"))
-            self.bpe.add_special_tokens([END])
-        self.size = self.bpe.get_vocab_size()
-        self.eos_id = self.bpe.token_to_id(END)
-        if self.eos_id is None:
-            raise ValueError(f"its tokenizer has no {END}")
-
-    def __len__(self) -> int:
-        return self.size
-
-    def encode(self, text: str) -> list[int]:
-        return self.bpe.encode(text, add_special_tokens=False).ids
-
-    def bytes_of(self, token_id: int) -> bytes:
-        checks.whole("a token id", token_id, 0, self.size - 1)
-        spelled = self.bpe.id_to_token(int(token_id))
-        return b"".join(bytes([BYTE_OF[c]]) if c in BYTE_OF else c.encode() for c in spelled)
-
-    def spell(self, ids: Sequence[int]) -> list[str]:
-        """A letter that spans tokens appears with the last of them."""
-        decoder = codecs.getincrementaldecoder("utf-8")("replace")
-        return [decoder.decode(self.bytes_of(t), n == len(ids)) for n, t in enumerate(ids, 1)]
-
-    def token(self, token_id: int) -> str:
-        return self.bytes_of(token_id).decode("utf-8", "backslashreplace")
-
-    def unknown_words(self, text: str) -> list[str]:
-        return []
 
 
 class GPT2(GPTModel):
