@@ -41,13 +41,13 @@ def top_k(logits: Array, k: int) -> Array:
 
 def top_p(logits: Array, p: float, slack: float = SLACK) -> Array:
     """Keep the fewest likeliest tokens whose probabilities reach p."""
-    ascending = np.sort(logits)
-    probs = exp_normalise(ascending)
-    # Tokens below this bar hold less than 1 - p between them, so the sum needn't reach them.
-    tail = min(row.searchsorted((1 - p) / len(row)) for row in probs)
-    short_of_p = probs[:, :tail:-1].cumsum(-1) < p - slack  # likeliest first
+    probs = exp_normalise(logits)
+    # Tokens below this bar hold well under 1 - p between them, so they needn't be sorted.
+    contenders = np.flatnonzero(probs.max(0) >= 0.5 * (1 - p) / probs.shape[-1])
+    likeliest_first = np.sort(probs.take(contenders, -1))[:, ::-1]
+    short_of_p = likeliest_first[:, :-1].cumsum(-1) < p - slack
     count = short_of_p.sum(-1, keepdims=True) + 1  # + the token that crosses p
-    return keep_best(logits, ascending, count)
+    return keep_best(logits, np.sort(logits.take(contenders, -1)), count)
 
 
 def min_p(logits: Array, p: float, slack: float = SLACK) -> Array:
