@@ -37,7 +37,11 @@ def sequence_probs(model: Model, sampler: Sampler, sequences: Sequence[Hypothesi
 
 
 def essay_paragraphs() -> list[str]:
-    """The prose of François Pinard's essay on heaps, which ships with Python."""
+    """The prose of François Pinard's essay on heaps, which ships with Python.
+
+    Paragraphs 1, 3 and 5 differ by a few words between versions of Python; lesson 08's live
+    cells use the others.
+    """
     paragraphs = [" ".join(part.split()) for part in re.split(r"\n\s*\n", heapq.__about__)]
     return [text for text in paragraphs if len(text) > 250 and text[0].isalpha()]
 
