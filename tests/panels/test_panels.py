@@ -313,3 +313,16 @@ def test_save(tmp_path):
     assert "从前" in "".join(ElementTree.parse(tmp_path / "slide.svg").getroot().itertext())
     with pytest.raises(ValueError, match="PNG button"):
         panels.Order().save(os.devnull)
+
+
+def test_mixing_takes_values_between_its_stops():
+    panel = panels.Mixing(sizes={"a": 27, "b": 1}, temperature=3)
+    assert "a gets 75%" in panel.picture.alt  # cube roots: 3 to 1
+    panel.set(exponent=0.125)
+    assert panel.values["temperature"] == 8
+    panel.controls["exponent"].value = 0.5
+    assert panel.values["temperature"] == 2
+    panel.set(temperature=1 / 0.3)
+    assert panel.values["exponent"] == 0.3
+    with pytest.raises(ValueError, match="at most 1"):
+        panel.set(exponent=2)

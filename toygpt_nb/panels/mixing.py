@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .. import data
+from .. import checks, data
 from ..decoding.dice import draw
 from ..mixing.rates import as_sizes, mixing_rates, unimax_rates
 from ..mixing.sizes import format_sizes, parse_sizes
@@ -23,7 +23,8 @@ TABLES = {"Wikipedia": "wikipedia", "CC-100": "cc100", "mC4": "mc4", "T5's tasks
 OWN = "your own: paste them"
 EXAMPLES = 40
 # s and T share their stops. On separate grids the browser would round one, and nudge the other.
-EXPONENTS = [n / 100 for n in range(1, 101)]
+STOPS = [(n / 100, round(100 / n, 2)) for n in range(1, 101)]
+RANGES = {"exponent": (0.01, 1), "temperature": (1, 100)}
 
 
 class Mixing(EditorPanel):
@@ -36,21 +37,42 @@ class Mixing(EditorPanel):
         self.read = lru_cache(maxsize=1)(read_table)
         column = {
             "table": controls.menu("table", [*TABLES, OWN]),
-            "exponent": controls.stepped("exponent s", 0.7, EXPONENTS),
-            "temperature": controls.stepped(
-                "T = 1/s", 1.43, [round(1 / s, 2) for s in EXPONENTS[::-1]]
-            ),
+            "exponent": controls.stepped("exponent s", 0.7, [s for s, _ in STOPS]),
+            "temperature": controls.stepped("T = 1/s", 1.43, [t for _, t in STOPS[::-1]]),
             "cap": controls.log_slider("cap K", 1, 0, 1, 0.25, base=2),
         }
         column["table"].value = None  # so that the first choice counts as a change
         editor = {"text": controls.editor("sizes", "")}
         super().__init__(column, editor, table=OWN if sizes else table, **settings)
 
+    def set(self, **settings: Any) -> None:
+        """From code, s and T may also lie between the sliders' stops."""
+        for name in RANGES.keys() & settings.keys():
+            value = settings[name]
+            checks.number(name, value, *RANGES[name])
+            stop = self.stop_at(value if name == "exponent" else 1 / value)
+            settings[name] = stop[name == "temperature"]
+        super().set(**settings)
+
+    def stop_at(self, exponent: float) -> tuple[float, float]:
+        """The stop (s, T) for this exponent, which is added to both sliders if they lack it."""
+        s, t = self.controls["exponent"], self.controls["temperature"]
+        stops = list(zip(s.options, t.options[::-1], strict=True))
+        new = round(exponent, 4), round(1 / exponent, 4)
+        for stop in stops:
+            if stop[0] == new[0] or stop[1] == new[1]:
+                return stop
+        exponents, temperatures = zip(*sorted([*stops, new]), strict=True)
+        with self._pause():
+            s.options, s.value = exponents, s.value  # new options would reset the value
+            t.options, t.value = temperatures[::-1], t.value
+        return new
+
     def changed(self, name: str) -> None:
         c = self.controls
         if name in ("exponent", "temperature"):
             other = c["temperature" if name == "exponent" else "exponent"]
-            other.index = len(EXPONENTS) - 1 - c[name].index
+            other.index = len(other.options) - 1 - c[name].index
         elif name == "table":
             table = c["table"].value
             text = self.own if table == OWN else format_sizes(published(table)["sizes"])
