@@ -87,3 +87,13 @@ def test_server_options_are_passed_on(monkeypatch):
     cli.main(["lab", "--port", "9000"])
     cli.main(["lab", "here", "--no-browser"])
     assert calls == [(Path("toygpt-course"), ["--port", "9000"]), (Path("here"), ["--no-browser"])]
+
+
+@pytest.mark.parametrize(
+    "options", [["--port=9000"], ["--port", "9000"], ["--no-browser"], ["--allow-root"]]
+)
+def test_the_folder_may_follow_the_options(monkeypatch, options):
+    calls = []
+    monkeypatch.setattr(cli, "lab", lambda *arguments: calls.append(arguments))
+    cli.main(["lab", *options, "here"])
+    assert calls == [(Path("here"), options)]

@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from itertools import takewhile
+from itertools import pairwise
 from pathlib import Path
 
 from . import doctor
@@ -59,14 +59,26 @@ def parser() -> argparse.ArgumentParser:
     return top
 
 
+def split_options(arguments: list[str]) -> tuple[list[str], list[str]]:
+    """Ours and the server's. `--port 9000` names no folder, but `--no-browser here` does."""
+    from jupyter_server import serverapp
+    from jupyterlab.labapp import LabApp
+
+    flags = serverapp.flags | LabApp.flags
+    ours: list[str] = []
+    options: list[str] = []
+    for last, argument in pairwise(["", *arguments]):
+        is_value = last.startswith("-") and "=" not in last and last.lstrip("-") not in flags
+        (options if argument.startswith("-") or is_value else ours).append(argument)
+    return ours, options
+
+
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
-    ours, options = arguments, []
-    if arguments[:1] in (["lab"], ["demo"]) and "--help" not in arguments:
-        # The server's options begin at the first dash, so that `--port 9000` names no folder.
-        ours = list(takewhile(lambda argument: not argument.startswith("-"), arguments))
-        options = arguments[len(ours) :]
-    args = parser().parse_args(ours)
+    options: list[str] = []
+    if arguments[:1] in (["lab"], ["demo"]) and not {"-h", "--help"} & set(arguments):
+        arguments, options = split_options(arguments)
+    args = parser().parse_args(arguments)
     try:
         if args.command == "doctor":
             return doctor.main()
