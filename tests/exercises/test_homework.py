@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -55,3 +57,10 @@ def test_the_key_command(capsys):
     assert (
         capsys.readouterr().out == f"{homework.answer_key('a1')}\n\n{homework.answer_key('b2')}\n"
     )
+
+
+def test_a_brief_states_its_bars_exactly():
+    for job in homework.JOBS:
+        stated = [float(number) / 100 for number in re.findall(r"([\d.]+)%", str(job))]
+        bars = [job.least_grammatical, job.least_diversity, job.most_repetition]
+        assert stated == pytest.approx(bars)

@@ -68,7 +68,7 @@ class Job:
     def __str__(self) -> str:
         return (
             f"{self.brief} Reach grammatical ≥ {self.least_grammatical:.1%}, "
-            f"diversity ≥ {self.least_diversity:.0%} and repetition ≤ {self.most_repetition:.1%}."
+            f"diversity ≥ {self.least_diversity:.1%} and repetition ≤ {self.most_repetition:.1%}."
         )
 
 
