@@ -32,10 +32,11 @@ def report() -> None:
         print()
     characters = {word for [word] in stories.grammar("english").rules["character"]}
     samples = tg.generate_batch(model, ["once"] * 300, max_new_tokens=90)
-    written = {"at T = 1": [g.tokens for g in samples], "in the corpus": stories.write(STORIES)}
+    corpus = [story for story in stories.write(STORIES) if story[0] == "once"]
+    written = {"at T = 1": [g.tokens for g in samples], "in the corpus": corpus}
     for source, texts in written.items():
         steady = sum(len(characters.intersection(text)) == 2 for text in texts) / len(texts)
-        print(f"English stories {source} with exactly a hero and a friend: {steady:.0%}")
+        print(f"“once” stories {source} with exactly a hero and a friend: {steady:.0%}")
 
 
 if __name__ == "__main__":
