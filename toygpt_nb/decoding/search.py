@@ -139,9 +139,8 @@ def exhaustive_search(
     for length in range(1, max_new_tokens + 1):
         count = int(np.isfinite(beams.totals()).sum())
         check_tree(model, max_new_tokens, length, len(done), count)
-        step = divide(
-            beams.best_extensions(count), count, refill=False, last=length == max_new_tokens
-        )
+        ranked = beams.best_extensions(count)
+        step = divide(ranked, count, refill=False, last=length == max_new_tokens)
         steps.append(step)
         done += step.finished
         if not step.kept:

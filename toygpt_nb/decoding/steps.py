@@ -72,11 +72,8 @@ def top_k(logits: Array, k: int) -> Array:
 def top_p(logits: Array, p: float) -> Array:
     """Keep the fewest likeliest tokens whose probabilities reach p."""
     probs, result = exp_normalise(logits), np.full(logits.shape, -np.inf)
-    # Tokens below this bar hold well under 1 - p between them, so they needn't be sorted.
-    contenders = np.flatnonzero(probs.max(0) >= 0.5 * (1 - p) / probs.shape[-1])
-    likeliest_first = np.sort(probs.take(contenders, -1))[:, ::-1]
-    short_of_p = likeliest_first[:, :-1].cumsum(-1) < p - SLACK
-    count = short_of_p.sum(-1, keepdims=True) + 1  # + the token that crosses p
+    contenders = np.flatnonzero(probs.max(0) >= negligible(probs, p))
+    count = reaching(p, np.sort(probs.take(contenders, -1))[:, ::-1])
     result[:, contenders] = keep_best(logits.take(contenders, -1), count)
     return result
 
@@ -91,11 +88,12 @@ def typical(logits: Array, p: float) -> Array:
     """Keep the tokens whose surprise is nearest the entropy, until they reach p. Ties all stay."""
     probs = exp_normalise(logits)
     # Surprise is a constant minus the logit, so compare each logit with the expected logit.
-    expected = (probs * np.where(probs > 0, logits, 0)).sum(-1, keepdims=True)
-    distance = abs(logits - expected)
-    rows, order = np.arange(len(logits))[:, None], distance.argsort(-1)
-    last = (probs[rows, order].cumsum(-1)[:, :-1] < p - SLACK).sum(-1, keepdims=True)
-    return np.where(distance <= distance[rows, order[rows, last]], logits, -np.inf)
+    distance = abs(logits - np.vecdot(probs, np.where(probs > 0, logits, 0))[:, None])
+    furthest = np.where(probs >= negligible(probs, p), distance, 0).max(-1, keepdims=True)
+    contenders = np.flatnonzero((distance <= furthest).any(0))
+    rows, order = np.arange(len(logits))[:, None], contenders[distance[:, contenders].argsort(-1)]
+    last = order[rows, reaching(p, probs[rows, order]) - 1]
+    return np.where(distance <= distance[rows, last], logits, -np.inf)
 
 
 def custom(logits: Array, histories: Histories, function: Custom) -> Array:
@@ -104,6 +102,16 @@ def custom(logits: Array, histories: Histories, function: Custom) -> Array:
     weights = [weights_from(function, probs, history) for probs, history in rows]
     with np.errstate(divide="ignore"):  # log(0) is -inf, as it should be
         return np.log(weights)
+
+
+def negligible(probs: Array, p: float) -> float:
+    """Tokens below this bar hold well under 1 - p between them, so they needn't be sorted."""
+    return 0.5 * (1 - p) / probs.shape[-1]
+
+
+def reaching(p: float, ranked: Array) -> Array:
+    """How many of each row's first tokens it takes: those short of p, and the one that crosses."""
+    return (ranked[:, :-1].cumsum(-1) < p - SLACK).sum(-1, keepdims=True) + 1
 
 
 def keep_best(logits: Array, count: Array) -> Array:

@@ -10,7 +10,7 @@ from . import checkpoint, gpt
 from .protocol import Model, Tokenizer
 from .threads import threads_for
 from .vocabulary import BOS, EOS, Vocabulary
-from .weights import Config, Named, nest, parameter_count
+from .weights import Config, Named, nest, parameter_count, working_bytes
 
 
 class GPTModel(Model):
@@ -49,12 +49,7 @@ class GPTModel(Model):
             return self.logits(vectors[0, -len(ids) :]).astype(np.float64)
 
     def bytes_per_row(self, length: int) -> int:
-        c = self.config
-        seen = min(length + 1, c.context)
-        cache = 2 * c.layers * seen * c.width  # held twice while it grows
-        attention = c.heads * seen * seen
-        reread = (12 * c.width * seen + attention) * (length >= c.context)  # once the window slides
-        return super().bytes_per_row(length) + 4 * (2 * cache + attention + reread)
+        return super().bytes_per_row(length) + working_bytes(self.config, length)
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Write the model to a folder that is new, empty, or holds an earlier save."""

@@ -50,6 +50,15 @@ def parameter_count(config: Config) -> int:
     return sum(math.prod(shape) for shape in shapes(config).values())
 
 
+def working_bytes(c: Config, length: int) -> int:
+    """About what the forward pass holds for one sequence of this length."""
+    seen = min(length + 1, c.context)
+    cache = 2 * c.layers * seen * c.width  # held twice while it grows
+    attention = c.heads * seen * seen
+    reread = (12 * c.width * seen + attention) * (length >= c.context)  # once the window slides
+    return 4 * (2 * cache + attention + reread)
+
+
 def random_weights(config: Config, seed: int) -> Named:
     """As in GPT-2: small random matrices, zero biases, and layer norms that change nothing."""
     rng = np.random.default_rng(seed)

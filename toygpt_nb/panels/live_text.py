@@ -7,6 +7,7 @@ from ..decoding.generation import Generation, generate_batch
 from ..decoding.sampler import Sampler
 from ..models import stories
 from ..models.protocol import Model
+from ..models.quick import quick
 from ..models.threads import IN_BROWSER
 from ..views.picture import Picture
 from ..views.text import passage, passages
@@ -23,6 +24,7 @@ class LiveText:
         self, model: Model, redraw: Callable[[], None], rows: int = 4, tokens: int = 29
     ) -> None:
         self.model, self.redraw, self.rows, self.tokens = model, redraw, rows, tokens
+        self.writer = quick(model)
         self.judge = stories.can_judge(model)
         self.slow = IN_BROWSER or model.bytes_per_row(tokens) > SLOW_BYTES
         self.samples: list[Generation] = []
@@ -44,7 +46,7 @@ class LiveText:
     def _resample(self, context: Context, sampler: Sampler, seed: int) -> Picture:
         model, prompts = self.model, [context.ids] * self.rows
         self.samples = generate_batch(
-            model, prompts, sampler, max_new_tokens=self.tokens, seed=seed
+            self.writer, prompts, sampler, max_new_tokens=self.tokens, seed=seed
         )
         items = [
             passage(model, context.prompt, g.ids, g.token_logprobs, self.judge)

@@ -1,5 +1,6 @@
 """Shapes and text as SVG. The browser draws them, so any script and any emoji comes out right."""
 
+import re
 from functools import lru_cache
 from html import escape
 
@@ -25,6 +26,7 @@ LETTERS = {
     860: "mMW%@",
 }
 WIDTHS = {letter: width for width, letters in LETTERS.items() for letter in letters}
+WORD = re.compile("[^ 一-鿿]*(?:[一-鿿][，。：；、？！）”]* ?| |$)")
 
 
 @lru_cache(maxsize=4096)
@@ -118,9 +120,11 @@ def moved(body: str, x: float, y: float) -> str:
 
 
 def wrap(content: str, room: float, size: float = SIZE) -> list[str]:
-    lines = [""]
-    for word in content.split(" "):
-        if lines[-1] and text_width(lines[-1] + word, size) > room:
-            lines.append("")
-        lines[-1] += shorten(word, room, size) + " "
+    """A line may break at a space, or after a Chinese character and its punctuation."""
+    lines, used = [""], 0.0
+    for word in WORD.findall(content):
+        if lines[-1] and used + text_width(word.rstrip(" "), size) > room:
+            lines, used = [*lines, ""], 0
+        lines[-1] += (word := shorten(word, room, size))
+        used += text_width(word, size)
     return [row.rstrip() for row in lines]
