@@ -1,10 +1,13 @@
 """Set up .venv, then open the course.
 
-python run.py [JupyterLab's options]
+python run.py [--lang zh] [JupyterLab's options]
 python run.py test [pytest's options]
 python run.py demo | doctor | key ID ... | copy FOLDER [--blank] | grade FOLDER [--out FILE]
+
+demo, key and copy take --lang zh too.
 """
 
+import argparse
 import hashlib
 import os
 import subprocess
@@ -46,14 +49,18 @@ def python(*arguments: str, folder: Path = ROOT) -> int:
 def main(arguments: "list[str]") -> int:
     if sys.version_info < (3, 11):  # noqa: UP036 (this file is what an older Python meets first)
         sys.exit("This course needs Python 3.11 or newer: https://www.python.org/downloads/")
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--lang", choices=["en", "zh"], default="en")
+    ours, arguments = parser.parse_known_args(arguments)
+    lang, edition = ([], "") if ours.lang == "en" else (["--lang", ours.lang], f"{ours.lang}/")
     set_up()
     if arguments[:1] == ["test"]:
         return python("-m", "pytest", "--nbval", *arguments[1:])
     if arguments[:1] in (["demo"], ["doctor"], ["key"]):
-        return python("-m", "toygpt_nb", *arguments)
+        return python("-m", "toygpt_nb", *arguments, *lang)
     if arguments[:1] in (["copy"], ["grade"]):  # -P: import nothing from among the students' files
-        return python("-P", "-m", "toygpt_nb", *arguments, folder=Path.cwd())
-    landing = "--LabApp.default_url=/lab/tree/notebooks/00_start_here.ipynb"
+        return python("-P", "-m", "toygpt_nb", *arguments, *lang, folder=Path.cwd())
+    landing = f"--LabApp.default_url=/lab/tree/notebooks/{edition}00_start_here.ipynb"
     return python("-m", "jupyterlab", landing, *arguments)
 
 

@@ -100,6 +100,14 @@ def add_pyodide(source: str, folder: Path) -> None:
     write_json(folder / LOCK, lock)
 
 
+def add_lessons(files: Path) -> None:
+    """The English ones, and the Chinese ones in zh/."""
+    for edition in "", "zh":
+        (files / edition).mkdir()
+        for lesson in (ROOT / "notebooks" / edition).glob("[0-9][0-9]_*.ipynb"):
+            shutil.copy(lesson, files / edition)
+
+
 def first_layout(lesson: str) -> dict[str, Any]:
     """A workspace with the lesson open. A reader who comes back gets their own instead."""
     tab = f"notebook:{lesson}"
@@ -133,11 +141,8 @@ def build(site: Path, pyodide: str) -> None:
         wheels, files = source / "static" / "pyodide", source / "files"
         python("pip", "wheel", "--quiet", "--no-deps", "--wheel-dir", wheels, ROOT, *FROM_PYPI)
         add_pyodide(pyodide, wheels)
-        files.mkdir()
-        lessons = sorted(ROOT.glob("notebooks/[0-9][0-9]_*.ipynb"))
-        for lesson in lessons:
-            shutil.copy(lesson, files)
-        layout = first_layout(lessons[0].name)
+        add_lessons(files)
+        layout = first_layout("00_start_here.ipynb")
         write_json(source / "workspaces" / "default.jupyterlab-workspace", layout)
         write_json(source / "overrides.json", SETTINGS)
         write_json(source / "jupyter-lite.json", {"jupyter-config-data": SITE})

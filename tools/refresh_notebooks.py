@@ -5,17 +5,18 @@ Live widgets are dropped, so that each panel shows its still picture until the n
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import nbformat
 from nbclient import NotebookClient
 
+from toygpt_nb.cli import lessons
 from toygpt_nb.panels.frame import WIDGET
 
-from .lab import ROOT
 
-
-def refresh(path: Path) -> None:
-    notebook = nbformat.read(path, 4)
+def refresh(path: Path, notebook: Any = None) -> None:
+    """Run the notebook that is given, or else the one at the path, and write it there."""
+    notebook = notebook or nbformat.read(path, 4)
     NotebookClient(
         notebook, record_timing=False, store_widget_state=False, coalesce_streams=True
     ).execute(cwd=path.parent)
@@ -30,6 +31,6 @@ def refresh(path: Path) -> None:
 
 
 if __name__ == "__main__":
-    for path in list(map(Path, sys.argv[1:])) or sorted(ROOT.glob("notebooks/*.ipynb")):
+    for path in list(map(Path, sys.argv[1:])) or [*lessons(), *lessons("zh")]:
         refresh(path)
-        print("refreshed", path.name)
+        print("refreshed", path)

@@ -5,6 +5,7 @@ from .decoding.generation import generate, generate_batch, next_logits
 from .decoding.metrics import evaluate
 from .decoding.sampler import Sampler
 from .decoding.search import beam_search, exhaustive_search
+from .language import set_language, translate
 from .mixing.rates import mixing_rates, unimax_rates
 from .mixing.sizes import read_sizes
 from .models.loading import chat_prompt, from_transformers, load_model
@@ -30,7 +31,9 @@ __all__ = [
     "pass_at_k",
     "read_sizes",
     "read_text",
+    "set_language",
     "softmax",
     "train",
+    "translate",
     "unimax_rates",
 ]

@@ -10,13 +10,14 @@ from pathlib import Path
 from . import doctor
 from .exercises.grading import grade
 from .exercises.homework import answer_key
+from .language import LANGUAGES, set_language, tr, value_error
 
 PACKAGE = Path(__file__).parent
 
 
-def lessons() -> list[Path]:
+def lessons(lang: str = "en") -> list[Path]:
     """A wheel carries the notebooks inside the package; a checkout has them beside it."""
-    pattern = "notebooks/[0-9][0-9]_*.ipynb"
+    pattern = f"notebooks/{'' if lang == 'en' else f'{lang}/'}[0-9][0-9]_*.ipynb"
     return sorted(PACKAGE.glob(pattern)) or sorted(PACKAGE.parent.glob(pattern))
 
 
@@ -28,26 +29,29 @@ def without_outputs(lesson: bytes) -> bytes:
     return (json.dumps(notebook, indent=1, ensure_ascii=False) + "\n").encode("utf-8")
 
 
-def copy(folder: Path, blank: bool = False) -> None:
+def copy(folder: Path, blank: bool = False, lang: str = "en") -> None:
     """Add the notebooks that the folder lacks. One that is there is never touched."""
+    first = folder / lessons(lang)[0].name
+    if first.exists() and (b"set_language(" in first.read_bytes()) == (lang == "en"):
+        raise value_error("{} holds the course in another language. Name another folder.", folder)
     folder.mkdir(parents=True, exist_ok=True)
-    for lesson in lessons():
+    for lesson in lessons(lang):
         target, content = folder / lesson.name, lesson.read_bytes()
         content = without_outputs(content) if blank else content
         try:
             with target.open("xb") as file:
                 file.write(content)
-            print(f"wrote {target}")
+            print(tr("wrote {}", target))
         except FileExistsError:
             if target.read_bytes() != content:
-                print(f"kept your {target}; rename it and copy again for a fresh one")
+                print(tr("kept your {}; rename it and copy again for a fresh one", target))
 
 
-def lab(folder: Path, options: list[str]) -> None:
+def lab(folder: Path, options: list[str], lang: str = "en") -> None:
     """JupyterLab runs in this very Python, so it and its kernel share one environment."""
     from jupyterlab.labapp import LabApp
 
-    copy(folder)
+    copy(folder, lang=lang)
     landing = f"--LabApp.default_url=/lab/tree/{lessons()[0].name}"
     LabApp.launch_instance([f"--ServerApp.root_dir={folder.resolve()}", landing, *options])
 
@@ -64,12 +68,14 @@ def parser() -> argparse.ArgumentParser:
     copying = add("copy", help="write the notebooks to a folder")
     copying.add_argument("folder", type=Path)
     copying.add_argument("--blank", action="store_true", help="leave out the stored outputs")
-    add("lab", help="copy them and open JupyterLab; further options go to it").add_argument(
-        "folder", type=Path, nargs="?", default=Path("toygpt-course")
-    )
-    add("demo", help="show the main panels without code; options go to Voilà")
+    opening = add("lab", help="copy them and open JupyterLab; further options go to it")
+    opening.add_argument("folder", type=Path, nargs="?", help="default: toygpt-course[-zh]")
+    showing = add("demo", help="show the main panels without code; options go to Voilà")
     add("doctor", help="find out why sliders don't show")
-    add("key", help="print the homework's answers").add_argument("ids", nargs="+", metavar="ID")
+    keys = add("key", help="print the homework's answers")
+    keys.add_argument("ids", nargs="+", metavar="ID")
+    for command in copying, opening, showing, keys:
+        command.add_argument("--lang", choices=LANGUAGES, default="en", help="zh: 简体中文")
     grading = add("grade", help="mark the homework in a folder, without running it")
     grading.add_argument("folder", type=Path)
     grading.add_argument("--out", type=Path, default=Path("marks.csv"), help="default: marks.csv")
@@ -86,7 +92,10 @@ def split_options(arguments: list[str]) -> tuple[list[str], list[str]]:
     options: list[str] = []
     for last, argument in pairwise(["", *arguments]):
         is_value = last.startswith("-") and "=" not in last and last.lstrip("-") not in flags
-        (options if argument.startswith("-") or is_value else ours).append(argument)
+        is_lang = "--lang" in (last, argument.partition("=")[0])
+        (options if (argument.startswith("-") or is_value) and not is_lang else ours).append(
+            argument
+        )
     return ours, options
 
 
@@ -99,15 +108,17 @@ def main(arguments: list[str] | None = None) -> int:
     if arguments[:1] in (["lab"], ["demo"]) and not {"-h", "--help"} & set(arguments):
         arguments, options = split_options(arguments)
     args = parser().parse_args(arguments)
+    set_language(lang := getattr(args, "lang", "en"))
     try:
         if args.command == "doctor":
             return doctor.main()
         if args.command == "lab":
-            lab(args.folder.expanduser(), options)
+            usual = Path(f"toygpt-course-{lang}".removesuffix("-en"))
+            lab((args.folder or usual).expanduser(), options, lang)
         elif args.command == "demo":
             demo(options)
         elif args.command == "copy":
-            copy(args.folder.expanduser(), args.blank)
+            copy(args.folder.expanduser(), args.blank, lang)
         elif args.command == "grade":
             grade(args.folder.expanduser(), args.out.expanduser())
         else:

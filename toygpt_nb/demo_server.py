@@ -13,12 +13,15 @@ from traitlets.config import Config
 from voila.app import Voila
 from voila.tornado.handler import TornadoVoilaHandler
 
-CELL = "from toygpt_nb import panels\npanels.demo_page()"
+from . import language
+from .language import tr
+
+CELL = "from toygpt_nb import panels, set_language\nset_language({!r})\npanels.demo_page()"
 # Voilà's page links to icons on the web, and a bad network would keep it waiting for them.
 POLICY = "frame-ancestors 'self'; style-src 'self' 'unsafe-inline' blob: data:"
 WATCH = """<p role="alert" hidden style="position: fixed; inset: 40% 10% auto; z-index: 99;
   padding: 1em; font: 4vh sans-serif; text-align: center; color: #fff; background: #a32015">
-This page has lost touch with Python. Reload it.<br>If that fails, start the demo again.</p>
+NOTICE</p>
 <script>{
 const notice = document.currentScript.previousElementSibling;
 const {baseUrl, kernelId} = JSON.parse(document.getElementById('jupyter-config-data').text);
@@ -34,8 +37,12 @@ setInterval(async () => {
 class Page(TornadoVoilaHandler):
     async def get_generator(self, path: str | None = None) -> AsyncIterator[str]:
         _ = self.xsrf_token  # sets the cookie that a closing page needs to shut its kernel down
+        notice = tr(
+            "This page has lost touch with Python. Reload it.<br>"
+            "If that fails, start the demo again."
+        )
         async for html in super().get_generator(path):
-            yield html.replace("</body>", WATCH + "</body>")
+            yield html.replace("</body>", WATCH.replace("NOTICE", notice) + "</body>")
 
 
 class Kernels(AsyncMappingKernelManager):
@@ -68,7 +75,8 @@ class Demo(Voila):
 
 
 def serve(options: list[str]) -> None:
-    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(CELL)])
+    cell = CELL.format(language.current)
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell)])
     notebook.metadata.kernelspec = {"name": "python3", "display_name": "", "language": "python"}
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         path = Path(folder, "toygpt_nb.ipynb")

@@ -5,6 +5,7 @@ from math import comb
 from os.path import commonprefix
 
 from .. import checks, data
+from ..language import tr
 
 SUMS_MODEL = data.FOLDER / "sums_model"
 LENGTH = 12  # tokens in a whole working
@@ -14,7 +15,7 @@ def pass_at_k(n: int, correct: int, k: int) -> float:
     """The chance that k of the n attempts, picked at random, include a correct one."""
     checks.whole("n", n, 1, 100_000)
     checks.whole("correct", correct, 0, n)
-    checks.whole(f"k, with {n:,} attempts,", k, 1, n)
+    checks.whole(tr("k, with {:,} attempts,", n), k, 1, n)
     return 1 - comb(n - correct, k) / comb(n, k)
 
 

@@ -8,10 +8,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from .. import checks
+from ..language import Phrase, tr, value_error
 
 Listed = list[tuple[Any, Any]]  # the tokens listed for one position, with their log-probabilities
 LIST_KEYS = ("top_logprobs", "candidates")  # OpenAI's and Gemini's
-HOW = "Paste JSON with all its brackets, such as the output of print(reply.model_dump_json())."
+HOW = Phrase(
+    "Paste JSON with all its brackets, such as the output of print(reply.model_dump_json())."
+)
 
 
 def read_logprobs(text: str) -> list[Listed]:
@@ -22,16 +25,19 @@ def read_logprobs(text: str) -> list[Listed]:
     try:
         positions = list(lists_in(parsed(text), "top_logprobs"))
     except (SyntaxError, RecursionError, MemoryError) as error:  # the last two: absurd nesting
-        raise ValueError(f"Line {getattr(error, 'lineno', 1) or 1} can't be read. {HOW}") from None
+        raise value_error(
+            "Line {} can't be read. {}", getattr(error, "lineno", 1) or 1, HOW
+        ) from None
     if not positions:
-        raise ValueError(
-            'No list of {"token": ..., "logprob": ...} was found. A reply has one only if the '
-            "request asks for top_logprobs (OpenAI), or responseLogprobs and logprobs (Gemini)."
+        raise value_error(
+            'No list of {"token": ..., "logprob": ...} was found. A reply has one only '
+            "if the request asks for top_logprobs (OpenAI), or responseLogprobs and "
+            "logprobs (Gemini)."
         )
     for listed in positions:
         for token, logprob in listed:
             checks.that(isinstance(token, str), "A token", token, "a text")
-            checks.number(f"The log-probability of {token[:30]!r}", logprob, -math.inf, 0.01)
+            checks.number(tr("The log-probability of {!r}", token[:30]), logprob, -math.inf, 0.01)
         total = sum(math.exp(logprob) for _, logprob in listed)
         checks.that(total < 1.02, "One position's total probability", round(total, 2), "at most 1")
     return positions

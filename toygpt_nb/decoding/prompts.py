@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Sequence, Sized
 
 from .. import checks
+from ..language import tr
 from ..models.protocol import Model
 from .sampler import Sampler
 
@@ -26,7 +27,7 @@ def prompt_ids(model: Model, prompt: Prompt) -> list[int]:
             checks.whole("An id in the prompt", token_id, 0, model.vocab_size - 1)
         return [int(token_id) for token_id in prompt]
     if unknown := model.tokenizer.unknown_words(prompt):
-        warnings.warn(f"The model doesn't know {unknown[:5]}, and reads [UNK].", stacklevel=3)
+        warnings.warn(tr("The model doesn't know {}, and reads [UNK].", unknown[:5]), stacklevel=3)
     return model.encode(prompt)
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..language import tr
 from .sampler import LLAMA_CPP_ORDER, TRANSFORMERS_ORDER, Sampler
 
 THEIRS = {  # each step's setting, and its class in transformers
@@ -47,7 +48,7 @@ print(tg.generate(model, {prompt!r}, sampler, max_new_tokens={tokens}, seed={see
 
 def transformers_code(model: str, prompt: str, sampler: Sampler, tokens: int) -> str:
     missing = ", ".join(name for name in active_settings(sampler) if name in OURS_ALONE)
-    remark = f"# Left out, as it has no setting of that name: {missing}\n" if missing else ""
+    remark = tr("# Left out, as it has no setting of that name: {}\n", missing) if missing else ""
     text = repr(prompt) if prompt else "tokenizer.bos_token or tokenizer.eos_token"
     return f"""\
 {remark}import transformers as hf

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ..language import tr, value_error
 from . import solutions
 from .cases import Case, cases
 from .hints import HINTS
@@ -23,21 +24,21 @@ def check(function: Callable[..., Any], exercise: str | None = None) -> Report:
     function_name = getattr(function, "__name__", "")
     name = exercise or function_name
     if name not in HINTS or not callable(function):
-        raise ValueError(f"Give check a function with one of these names: {', '.join(HINTS)}.")
+        raise value_error("Give check a function with one of these names: {}.", ", ".join(HINTS))
     report = partial(Report, name, function_name=function_name)
     solution, inputs = getattr(solutions, name), cases(name)
     answers = [attempt(function, case) for case in inputs]
     if all(answer is None or isinstance(answer, NotImplementedError) for answer in answers):
-        return report("waiting", f"{name} returns nothing yet. Have a go when you're ready.")
+        return report("waiting", tr("{} returns nothing yet. Have a go when you're ready.", name))
     expected = [attempt(solution, case) for case in inputs]
     failed = [i for i in range(len(inputs)) if not same(answers[i], expected[i], name)]
     if not failed:
-        return report("passed", f"{name} passes all {len(inputs)} cases.")
+        return report("passed", tr("{} passes all {} cases.", name, len(inputs)))
     first = failed[0]
     parameters = inspect.signature(solution).parameters
     return report(
         "failed",
-        f"{name} fails {len(failed)} of {len(inputs)} cases.",
+        tr("{} fails {} of {} cases.", name, len(failed), len(inputs)),
         mistake=diagnose(name, answers, failed),
         inputs=dict(zip(parameters, inputs[first], strict=True)),
         expected=expected[first],
@@ -89,7 +90,7 @@ def diagnose(name: str, answers: list[Any], failed: list[int]) -> str:
         # Allow a few misses, since a second slip at an edge shouldn't hide the main one.
         close = np.mean([alike[i] for i in failed]) >= 0.7 and np.mean(alike) >= 0.8
         if close and sum(alike) > best_score:
-            best, best_score = message, sum(alike)
+            best, best_score = tr(message), sum(alike)
     return best
 
 

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from ..decoding.frontier import Scores
 from ..decoding.sampler import Sampler
 from ..decoding.snippets import active_settings, arguments
+from ..language import Phrase, tr, value_error
 from ..probability import Array
 from .measurement import story_model
 from .receipts import RECEIPT, from_settings, id_warning, to_settings, visible
@@ -37,18 +38,20 @@ DECODERS = [
     if (temperature, cut, value) != (2.0, "min_p", 0.1)  # it would cut nothing
 ]
 
+# Each fault's name, and what a sampler `s` that has it makes of the logits `u`.
 FAULTS: dict[str, Callable[[Sampler, Array], Array]] = {
-    "multiplies the logits by T": lambda s, u: replace(s, temperature=1 / s.temperature).probs(u),
-    "divides probabilities by T, so T does nothing": lambda s, u: replace(s, temperature=1).probs(
-        u
-    ),
-    "applies the temperature last": lambda s, u: replace(s, temperature_last=True).probs(u),
-    "top-k keeps k + 1 tokens": lambda s, u: replace(s, top_k=s.top_k and s.top_k + 1).probs(u),
-    "top-p drops the token that crosses p": lambda s, u: without_crossing(s, u),
-    "doesn't renormalise after a cut": lambda s, u: (
-        Sampler(s.temperature).probs(u) * (s.probs(u) > 0)
-    ),
-    "returns the probabilities sorted": lambda s, u: np.sort(s.probs(u))[::-1],
+    Phrase(name): fault
+    for name, fault in {
+        "multiplies the logits by T": lambda s, u: at(s, 1 / s.temperature).probs(u),
+        "divides probabilities by T, so T does nothing": lambda s, u: at(s, 1).probs(u),
+        "applies the temperature last": lambda s, u: replace(s, temperature_last=True).probs(u),
+        "top-k keeps k + 1 tokens": lambda s, u: replace(s, top_k=s.top_k and s.top_k + 1).probs(u),
+        "top-p drops the token that crosses p": lambda s, u: without_crossing(s, u),
+        "doesn't renormalise after a cut": lambda s, u: (
+            Sampler(s.temperature).probs(u) * (s.probs(u) > 0)
+        ),
+        "returns the probabilities sorted": lambda s, u: np.sort(s.probs(u))[::-1],
+    }.items()
 }
 CHOICES: dict[int, dict[str, tuple[Any, ...]]] = {  # each problem's blanks, and what may go there
     1: {"temperature": TEMPERATURES, **CUTS},
@@ -73,27 +76,36 @@ class Job:
         )
 
     def verdict(self, scores: Scores) -> str:
-        measured = ", ".join(f"{name} {score:.1%}" for name, score in scores._asdict().items())
-        return f"{measured}: {'meets' if self.is_met_by(scores) else 'misses'} the brief."
+        outcome = tr("meets the brief") if self.is_met_by(scores) else tr("misses the brief")
+        return tr("grammatical {:.1%}, diversity {:.1%}, repetition {:.1%}: {}.", *scores, outcome)
 
     def __str__(self) -> str:
-        return (
-            f"{self.brief} Reach grammatical ≥ {self.least_grammatical:.1%}, "
-            f"diversity ≥ {self.least_diversity:.1%} and repetition ≤ {self.most_repetition:.1%}."
+        return tr(
+            "{} Reach grammatical ≥ {:.1%}, diversity ≥ {:.1%} and repetition ≤ {:.1%}.",
+            self.brief,
+            self.least_grammatical,
+            self.least_diversity,
+            self.most_repetition,
         )
 
 
 JOBS = [
     Job(
-        "A reading primer: varied, with next to no mistakes.",
+        Phrase("A reading primer: varied, with next to no mistakes."),
         0.993,
         0.575,
         0.05,
         Sampler(1.5, min_p=0.1),
     ),
-    Job("Ideas for a writers' club: wide variety.", 0.97, 0.6, 0.02, Sampler(2.2, min_p=0.12)),
     Job(
-        "Bedtime stories for a child who hates repeats.",
+        Phrase("Ideas for a writers' club: wide variety."),
+        0.97,
+        0.6,
+        0.02,
+        Sampler(2.2, min_p=0.12),
+    ),
+    Job(
+        Phrase("Bedtime stories for a child who hates repeats."),
         0.99,
         0.4,
         0.015,
@@ -109,7 +121,7 @@ class Homework:
         self._typed_id = str(student_id)
         self.student_id = unicodedata.normalize("NFKC", str(student_id)).strip().casefold()
         if not self.student_id:
-            raise ValueError("student_id is empty. Give the id that your teacher knows you by.")
+            raise value_error("student_id is empty. Give the id that your teacher knows you by.")
         # Python keeps random() the same from version to version, so all below is built on it.
         rng = random.Random(f"toygpt_nb homework {self.student_id}")
         self._decoder = DECODERS[int(rng.random() * len(DECODERS))]
@@ -120,7 +132,9 @@ class Homework:
         self.counts = {name: self._draws(probs, rng) for name, probs in self.probs.items()}
 
     def __str__(self) -> str:
-        return f'Homework for "{visible(self.student_id)}". {id_warning(self.student_id)}'.strip()
+        return tr(
+            'Homework for "{}". {}', visible(self.student_id), id_warning(self.student_id)
+        ).strip()
 
     def answer(self, problem: int, **answer: Any) -> None:
         """Show a receipt, which is what gets marked. A blank left as ... isn't answered yet."""
@@ -128,13 +142,15 @@ class Homework:
 
         receipt = self.receipt(problem, answer)
         if not (given := receipt["answer"]):
-            print(f"Problem {problem} has no answer yet. Replace the ... and run the cell again.")
+            print(
+                tr("Problem {} has no answer yet. Replace the ... and run the cell again.", problem)
+            )
             return
-        lines = [f"Receipt for problem {problem}. {self}"]
+        lines = [tr("Receipt for problem {}. {}", problem, self)]
         for name in CHOICES[receipt["problem"]]:
             if name not in CUTS or name in given or not given.keys() & CUTS:
-                lines.append(f"  {name}: {given.get(name, 'not answered')}")
-        lines.append("Save the notebook to keep it. Your last receipt for each problem counts.")
+                lines.append(f"  {name}: {given.get(name, tr('not answered'))}")
+        lines.append(tr("Save the notebook to keep it. Your last receipt for each problem counts."))
         display({"text/plain": "\n".join(lines), RECEIPT: receipt}, raw=True)
 
     def receipt(self, problem: int, answer: dict[str, Any]) -> dict[str, Any]:
@@ -142,13 +158,13 @@ class Homework:
         problem = one_of("problem", problem, tuple(CHOICES))
         blanks, given = CHOICES[problem], {}
         for typed, value in answer.items():
-            name = one_of(f"A name in problem {problem}", typed, tuple(blanks))
+            name = one_of(tr("A name in problem {}", problem), typed, tuple(blanks))
             if value is not ...:
                 given[name] = (
                     to_settings(value) if problem == 3 else one_of(name, value, blanks[name])
                 )
         if len(given.keys() & CUTS) > 1:
-            raise ValueError(f"The decoder has one cut, so give only one of {', '.join(CUTS)}.")
+            raise value_error("The decoder has one cut, so give only one of {}.", ", ".join(CUTS))
         if "sampler" in given:  # a token id in logit_bias must exist
             from_settings(given["sampler"]).probs(np.zeros(story_model().vocab_size))
         return {"student_id": self._typed_id, "problem": problem, "answer": given}
@@ -163,11 +179,16 @@ class Homework:
 
 
 def one_of(name: str, value: Any, choices: tuple[Any, ...]) -> Any:
-    """The choice that the value stands for, whatever its letter case and surrounding spaces."""
+    """The choice that the value stands for, whatever its letter case and surrounding spaces.
+
+    A fault may be named in English or in the reader's language. A receipt holds the English.
+    """
     for choice in choices:
-        if np.array_equal(value, choice) or str(value).strip().lower() == str(choice).lower():
+        names = str(choice).lower(), choice.lower() if isinstance(choice, str) else None
+        if np.array_equal(value, choice) or str(value).strip().lower() in names:
             return choice
-    raise ValueError(f"{name} is {value!r}, but must be one of {', '.join(map(repr, choices))}.")
+    listed = ", ".join(repr(str(c) if isinstance(c, Phrase) else c) for c in choices)
+    raise value_error("{} is {!r}, but must be one of {}.", name, value, listed)
 
 
 def broken_sampler(fault: str) -> Callable[..., Array]:
@@ -178,6 +199,10 @@ def broken_sampler(fault: str) -> Callable[..., Array]:
         return FAULTS[fault](settings, np.asarray(logits, dtype=float))
 
     return sampler
+
+
+def at(sampler: Sampler, temperature: float) -> Sampler:
+    return replace(sampler, temperature=temperature)
 
 
 def without_crossing(sampler: Sampler, logits: Array) -> Array:
@@ -191,10 +216,10 @@ def answer_key(student_id: str) -> str:
     homework = Homework(student_id)
     return "\n".join(
         [
-            f"Student {visible(homework.student_id)}",
+            tr("Student {}", visible(homework.student_id)),
             f"  1. {arguments(homework._decoder_settings())}",
             *(f"  2{letter}. {fault}" for letter, fault in homework._faults.items()),
             f"  3. {homework.job}",
-            f"     One answer: Sampler({arguments(active_settings(homework.job.answer))})",
+            tr("     One answer: Sampler({})", arguments(active_settings(homework.job.answer))),
         ]
     )

@@ -4,6 +4,7 @@ import unicodedata
 from typing import Any
 
 from ..decoding.sampler import Sampler
+from ..language import tr, value_error
 
 RECEIPT = "application/vnd.toygpt-nb.receipt+json"
 BLANKS = ("FILLER", "JOINER", "VARIATION SELECTOR", "PATTERN BLANK")  # "printable", yet unseen
@@ -20,16 +21,16 @@ def visible(text: str) -> str:
 
 def id_warning(student_id: str) -> str:
     if student_id == "example":
-        return 'Warning: the id is still "example".'
+        return tr('Warning: the id is still "example".')
     if visible(student_id) != student_id:
-        return "Warning: the id holds an invisible character, which changes the variant."
+        return tr("Warning: the id holds an invisible character, which changes the variant.")
     return ""
 
 
 def to_settings(sampler: Any) -> dict[str, Any]:
     """What differs from Sampler(), exactly, in a form that JSON can hold."""
     if type(sampler) is not Sampler or getattr(sampler, "custom", None):
-        raise ValueError(
+        raise value_error(
             "sampler must be a tg.Sampler, with no custom function, and not a subclass: "
             "a receipt holds settings, but no code."
         )

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ..language import tr
 from . import solutions
 from .hints import HINTS
 
@@ -35,9 +36,9 @@ class Report:
     def details(self) -> str:
         if self.status != "failed":
             return ""
-        rows = {**self.inputs, "expected": self.expected, "yours": self.actual}
+        rows = {**self.inputs, tr("expected"): self.expected, tr("yours"): self.actual}
         lines = [f"{name:>12}: {show(value)}" for name, value in rows.items()]
-        return "\n".join(["The smallest case that fails:", *lines, self.trace]).rstrip()
+        return "\n".join([tr("The smallest case that fails:"), *lines, self.trace]).rstrip()
 
     def solution(self) -> str:
         """Code that can replace the student's: under their name, with its imports, and no types."""
@@ -57,20 +58,22 @@ class Report:
         if self.status == "failed":
             html += f"<pre>{escape(self.details())}</pre>"
         if self.status != "passed":
-            html += f"<details><summary>Hint</summary>{escape(HINTS[self.exercise])}</details>"
-        html += (
-            f"<details><summary>Solution</summary><pre>{escape(self.solution())}</pre></details>"
-        )
+            html += fold(tr("Hint"), escape(tr(HINTS[self.exercise])))
+        html += fold(tr("Solution"), f"<pre>{escape(self.solution())}</pre>")
         return f'<div style="border-left: 4px solid {colour}; padding-left: 10px">{html}</div>'
+
+
+def fold(title: str, html: str) -> str:
+    return f"<details><summary>{title}</summary>{html}</details>"
 
 
 def show(value: Any) -> str:
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, list | tuple):
-        more = f", … {len(value)} in all" if len(value) > 12 else ""
+        more = tr(", … {} in all", len(value)) if len(value) > 12 else ""
         inside = ", ".join(map(show, value[:12])) + more
         return f"[{inside}]" if isinstance(value, list) else f"({inside})"
     if isinstance(value, int) and abs(value) > 10**300:  # too long for repr
-        return "a whole number of over 300 digits"
+        return tr("a whole number of over 300 digits")
     return f"{value:.4g}" if isinstance(value, float) else repr(value)[:300]

@@ -5,6 +5,8 @@ import unicodedata
 from collections import Counter
 from decimal import Decimal
 
+from ..language import tr, value_error
+
 SCALES = {"": 0, "k": 3, "m": 6, "b": 9, "g": 9, "t": 12, "万": 4, "亿": 8}
 AMOUNT = re.compile(rf"\+?(-?[\d.,]*\d\.?)(e[-+]?\d{{1,3}})?([{''.join(SCALES)}]?)")
 PATTERNS = {  # by decimal mark
@@ -55,15 +57,17 @@ def doubtful_mark(cell: str) -> str | None:
 def read_amount(cell: str, mark: str | None) -> float:
     match = parts(cell)
     if not match or not (fits := readings(match[1])):
-        raise ValueError(
-            f"{cell!r} isn't a size such as 1200, 54k or 2.1e3 (a header must say 'size')"
+        raise value_error(
+            "{!r} isn't a size such as 1200, 54k or 2.1e3 (a header must say 'size')", cell
         )
-    advice = "Leave out thousands marks, and give a fraction such as 2.125 a fourth place: 2.1250"
+    advice = tr(
+        "Leave out thousands marks, and give a fraction such as 2.125 a fourth place: 2.1250"
+    )
     if mark is None and doubtful_mark(cell):
-        raise ValueError(f"{cell!r} could be {' or '.join(fits.values())}. {advice}")
+        raise value_error("{!r} could be {}. {}", cell, tr(" or ").join(fits.values()), advice)
     if (mark or ".") not in fits:
-        raise ValueError(f"another row seems to have {mark!r} as its decimal mark. {advice}")
+        raise value_error("another row seems to have {!r} as its decimal mark. {}", mark, advice)
     size = float(Decimal(fits[mark or "."] + (match[2] or "")).scaleb(SCALES[match[3]]))
     if size < 0 or size > 1e30 or 0 < size < 1e-12:
-        raise ValueError(f"the size is {cell}, but must be 0, or from 1e-12 to 1e30")
+        raise value_error("the size is {}, but must be 0, or from 1e-12 to 1e30", cell)
     return size

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import checks
+from ..language import value_error
 from ..probability import Array, softmax
 
 Sizes = ArrayLike | Mapping[str, float]
@@ -31,7 +32,7 @@ def mixing_rates(
     if exponent is not None:
         checks.number("exponent", exponent, 0, 1000)
         if temperature != 1:
-            raise ValueError("Give temperature or exponent, not both: exponent = 1 / temperature.")
+            raise value_error("Give temperature or exponent, not both: exponent = 1 / temperature.")
     logits = np.full(len(counts), -np.inf)
     logits[counts > 0] = np.log(counts[counts > 0]) * (1 if exponent is None else exponent)
     return softmax(logits, temperature)
@@ -47,9 +48,12 @@ def unimax_rates(sizes: Sizes, budget: float = 581.632, max_epochs: float = 1) -
     checks.number("budget", budget, 0, exclude_low=True)
     checks.number("max_epochs", max_epochs, 0, exclude_low=True)
     if budget > (most := counts.sum() * max_epochs) * (1 + 1e-9):
-        raise ValueError(
-            f"budget is {budget:g}, but must be at most {most:g}: "
-            f"that is all there is to read with max_epochs={max_epochs:g}."
+        raise value_error(
+            "budget is {:g}, but must be at most {:g}: that is all there is to read "
+            "with max_epochs={:g}.",
+            budget,
+            most,
+            max_epochs,
         )
     amounts, left = np.zeros(len(counts)), budget
     for served, source in enumerate(np.argsort(counts)):  # smallest first
@@ -67,7 +71,7 @@ def as_sizes(sizes: Sizes) -> Array:
         raise checks.refusal("sizes", sizes, "numbers. For a file, use read_sizes") from None
     checks.whole("The number of sizes", counts.size, 1, MAX_SOURCES)
     if counts.ndim != 1 or not (np.isfinite(counts) & (counts >= 0)).all() or not counts.any():
-        raise ValueError(
-            f"sizes is {counts}, but must be a row of finite numbers, none negative and not all 0."
+        raise value_error(
+            "sizes is {}, but must be a row of finite numbers, none negative and not all 0.", counts
         )
     return counts

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping
 from os import PathLike
 
 from .. import checks
+from ..language import tr, value_error
 from ..models.text_file import read_text
 from ..models.vocabulary import folded
 from .amounts import decimal_mark, doubtful_mark, marks_shown, read_amount
@@ -49,13 +50,13 @@ def parse_table(text: str) -> tuple[dict[str, float], str, list[str]]:
     checks.whole("The table's length in characters", len(text), 0, MAX_CHARACTERS)
     lines = text.splitlines()
     for number, line in enumerate(lines, 1):
-        checks.whole(f"Line {number}'s length", len(line), 0, MAX_LINE)
+        checks.whole(tr("Line {}'s length", number), len(line), 0, MAX_LINE)
     separator = find_separator(lines)
     rows = name_first(split(lines, separator))
     count = count_headings(rows)
     headings, rows = rows[:count], rows[count:]
     if not rows:
-        raise ValueError("There are no sizes. Give a name and a size a row, as in  English, 54k")
+        raise value_error("There are no sizes. Give a name and a size a row, as in  English, 54k")
     checks.whole("The number of rows", len(rows), 1, MAX_ROWS)
     header = headings[-1].cells if headings and headings[-1].is_header else []
     rows = [rejoined(row, len(header) == 2) if separator == "," else row for row in rows]
@@ -67,17 +68,17 @@ def parse_table(text: str) -> tuple[dict[str, float], str, list[str]]:
         line = lines[row.line - 1]
         try:
             if separator == "," and len(header) != 2 and CUT_NUMBER.match(line):
-                raise ValueError("the comma may be inside a number; put ', ' after the name")
+                raise value_error("the comma may be inside a number; put ', ' after the name")
             name, size = name_and_size(row, mark)
             if (first := first_seen.setdefault(folded(name), row.line)) != row.line:
-                raise ValueError(f"{name!r} is already on line {first}")
+                raise value_error("{!r} is already on line {}", name, first)
         except ValueError as error:
-            raise ValueError(f"Line {row.line} ({line[:60]!r}): {error}.") from None
+            raise value_error("Line {} ({!r}): {}.", row.line, line[:60], error) from None
         sizes[name] = size
     # "news, three million words" passes for a header, so it is reported like a title.
     sure = any(TITLE.match(cell.lower()) for cell in header)
     title = "" if sure else " ".join(row.cells[0] for row in headings)
-    remarks = [f"{title!r} has no size, so it was taken as a title."] if title else []
+    remarks = [tr("{!r} has no size, so it was taken as a title.", title)] if title else []
     return sizes, title, [*remarks, *doubts(rows, sizes, mark, header)]
 
 
@@ -86,20 +87,24 @@ def doubts(
 ) -> Iterator[str]:
     """Remarks on rows that may have been misread. A row that is surely a total is refused."""
     if not header and YEAR.fullmatch(rows[0].cells[1]):
-        yield f"Line {rows[0].line} was counted as a source. If it is a heading, delete it."
+        yield tr("Line {} was counted as a source. If it is a heading, delete it.", rows[0].line)
     whole = sum(sizes.values())
     for row, (name, size) in zip(rows, sizes.items(), strict=True):
         named, rest = MAYBE_TOTAL.search(folded(name)), whole - size if len(rows) > 2 else math.nan
         if TOTAL.fullmatch(folded(name)) or (named and math.isclose(size, rest, rel_tol=0.05)):
-            raise ValueError(f"Line {row.line} ({name!r}): a total is no source, so delete it.")
+            raise value_error("Line {} ({!r}): a total is no source, so delete it.", row.line, name)
         # Round numbers add up by chance, as in 10, 20, 30.
         if named or (math.isclose(size, rest) and float(f"{size:.2g}") != size):
-            yield f"Line {row.line} was counted as a source. If {name!r} is a total, delete it."
+            yield tr(
+                "Line {} was counted as a source. If {!r} is a total, delete it.", row.line, name
+            )
     # 3,067 taken as 3067 surprises no one. Any other reading needs two rows to bear it out.
     unsure = [row for row in rows if doubtful_mark(row.cells[1]) in (".", mark or ".")]
     if unsure and marks_shown([row.cells[1] for row in rows])[mark or "."] < 2:
         line, (name, cell) = unsure[0]
-        yield f"Line {line}: {cell} could mean two things, and was taken as {sizes[name]:.15g}."
+        yield tr(
+            "Line {}: {} could mean two things, and was taken as {:.15g}.", line, cell, sizes[name]
+        )
 
 
 def rejoined(row: Row, two_columns: bool) -> Row:
@@ -112,9 +117,9 @@ def rejoined(row: Row, two_columns: bool) -> Row:
 
 def name_and_size(row: Row, mark: str | None) -> tuple[str, float]:
     if len(row.cells) > 2:
-        raise ValueError("there should be two cells, name and size; quote any with a comma inside")
+        raise value_error("there should be two cells, name and size; quote any with a comma inside")
     if len(row.cells) < 2 or not row.cells[0]:
-        raise ValueError(
+        raise value_error(
             "it needs a name and a size, parted by a comma, semicolon or tab as in the other rows"
         )
     return row.cells[0], read_amount(row.cells[1], mark)

@@ -19,6 +19,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from ..language import tr, value_error
 from .vocabulary import Vocabulary, WrittenVocabulary
 from .weights import Config, Named, check_weights
 
@@ -78,17 +79,17 @@ def load(folder: Path) -> tuple[Config, Named, Vocabulary, list[Loss]]:
     try:
         manifest, weights = patiently(read)
         if weights_name(weights) != manifest["weights"]:
-            raise ValueError("the weights don't match their checksum")
+            raise value_error("the weights don't match their checksum")
         named = dict(np.load(io.BytesIO(weights), allow_pickle=False))
         config = Config(**manifest["config"])
         check_weights(named, config)
         vocabulary = VOCABULARIES[manifest["format_version"]](manifest["tokens"], manifest["unit"])
         if len(vocabulary) != config.vocab_size:
-            raise ValueError("the list of tokens doesn't fit the weights")
+            raise value_error("the list of tokens doesn't fit the weights")
         return config, named, vocabulary, [Loss(*point) for point in manifest["losses"]]
     except (FileNotFoundError, KeyError, TypeError, ValueError) as error:
-        raise ValueError(
-            f"The model in {folder} is damaged ({error}). Copy or save it again."
+        raise value_error(
+            "The model in {} is damaged ({}). Copy or save it again.", folder, error
         ) from None
 
 
@@ -99,11 +100,16 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     except ValueError:
         manifest = None
     if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
-        raise ValueError(f"{path} is damaged, or wasn't written by toygpt_nb. Use another folder.")
+        raise value_error(
+            "{} is damaged, or wasn't written by toygpt_nb. Use another folder.", path
+        )
     if manifest.get("format_version") not in list(VOCABULARIES):
-        raise ValueError(
-            f"{path} has format version {manifest.get('format_version')!r}, and this release "
-            f"knows versions up to {FORMAT_VERSION}. Upgrade toygpt_nb."
+        raise value_error(
+            "{} has format version {!r}, and this release knows versions up to {}. "
+            "Upgrade toygpt_nb.",
+            path,
+            manifest.get("format_version"),
+            FORMAT_VERSION,
         )
     return manifest
 
@@ -113,7 +119,7 @@ def check_destination(folder: Path) -> None:
     if (folder / MANIFEST).exists():
         read_manifest(folder)
     elif folder.is_file() or not all(map(OUR_FILES.fullmatch, names)):
-        raise ValueError(f"{folder} holds something other than a saved model. Use a new folder.")
+        raise value_error("{} holds something other than a saved model. Use a new folder.", folder)
 
 
 @contextmanager
@@ -126,7 +132,9 @@ def turn_to_save(folder: Path) -> Iterator[None]:
             lock.execute("BEGIN EXCLUSIVE")
             yield
     except sqlite3.Error as error:
-        raise OSError(f"Can't save in {folder} ({error}). Try again, or elsewhere.") from None
+        raise OSError(
+            tr("Can't save in {} ({}). Try again, or elsewhere.", folder, error)
+        ) from None
 
 
 def patiently(action: Callable[[], T]) -> T:

@@ -10,6 +10,7 @@ import huggingface_hub as hub
 from huggingface_hub.errors import GatedRepoError, RepositoryNotFoundError
 from huggingface_hub.utils import build_hf_headers, hf_raise_for_status
 
+from ..language import tr, value_error
 from .files import weight_files
 from .loading import reader_for
 
@@ -34,7 +35,9 @@ def fetch(name: str, progress: Any = None) -> Path:
         return folder
     get = partial(fetch_file, name, progress)
     if not (config := get("config.json")):
-        raise ValueError(f"{name!r} is no folder here, nor a model on the hub. Check its spelling.")
+        raise value_error(
+            "{!r} is no folder here, nor a model on the hub. Check its spelling.", name
+        )
     reader_for(config.parent)  # refuse what can't be run before its weights come down
     for file in *SETTINGS, "added_tokens.json", "chat_template.jinja":  # all are optional
         get(file)
@@ -49,22 +52,25 @@ def fetch_file(name: str, progress: Any, file: str) -> Path | None:
             knock(hub.hf_hub_url(name, file))
         return Path(hub.hf_hub_download(name, file, tqdm_class=progress))
     except GatedRepoError:
-        advice = "Accept its licence on huggingface.co, then run: hf auth login"
+        advice = tr("Accept its licence on huggingface.co, then run: hf auth login")
     except Exception as error:  # the hub's, the HTTP client's or the disk's
         answer = getattr(error, "response", getattr(error.__cause__, "response", None))
         status = getattr(answer, "status_code", None)
         if status == 404 or isinstance(error, RepositoryNotFoundError):
             return None
         if status:
-            advice = f"The hub refused, with status {status}. Check the name, or try again later."
-        elif isinstance(error, OSError) and error.errno:
-            advice = f"The cache can't be written: {error}."
-        else:
-            advice = (
-                f"The hub can't be reached ({type(error).__name__}). Check the network, or set "
-                "HF_ENDPOINT to a mirror. load_model() needs no download."
+            advice = tr(
+                "The hub refused, with status {}. Check the name, or try again later.", status
             )
-    raise ValueError(f"{name!r} is no folder here. Couldn't download its {file}. {advice}")
+        elif isinstance(error, OSError) and error.errno:
+            advice = tr("The cache can't be written: {}.", error)
+        else:
+            advice = tr(
+                "The hub can't be reached ({}). Check the network, or set HF_ENDPOINT "
+                "to a mirror. load_model() needs no download.",
+                type(error).__name__,
+            )
+    raise value_error("{!r} is no folder here. Couldn't download its {}. {}", name, file, advice)
 
 
 def knock(url: str) -> None:

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from ..language import value_error
+
 TOKENIZERS = (["tokenizer.json"], ["vocab.json", "merges.txt"], ["tokenizer.model"])
 WEIGHTS, INDEX = "model.safetensors", "model.safetensors.index.json"
 
@@ -15,7 +17,7 @@ def read_json(path: Path) -> dict[str, Any]:
     try:
         return {**json.loads(path.read_bytes())} if path.exists() else {}
     except (ValueError, TypeError) as error:
-        raise ValueError(f"{path} is damaged ({error}). Fetch or save it again.") from None
+        raise value_error("{} is damaged ({}). Fetch or save it again.", path, error) from None
 
 
 def weight_files(folder: Path, name: str, get: Callable[[str], object] = str) -> list[Path]:
@@ -26,7 +28,7 @@ def weight_files(folder: Path, name: str, get: Callable[[str], object] = str) ->
         return (folder / file).exists()
 
     if not any(all(map(has, files)) for files in TOKENIZERS):
-        raise ValueError(f"{name} has no tokenizer.json, nor vocab.json with merges.txt.")
+        raise value_error("{} has no tokenizer.json, nor vocab.json with merges.txt.", name)
     if has(WEIGHTS):
         return [folder / WEIGHTS]
     shards = {path.name for path in folder.glob("model*.safetensors")}
@@ -34,9 +36,11 @@ def weight_files(folder: Path, name: str, get: Callable[[str], object] = str) ->
         shards = {Path(file).name for file in read_json(folder / INDEX)["weight_map"].values()}
     for file in sorted(shards) or [WEIGHTS]:
         if not (file.endswith(".safetensors") and has(file)):
-            raise ValueError(
-                f"{name} has no {Path(file).stem}.safetensors. No other format is read, "
-                "since a pickle such as pytorch_model.bin can run code."
+            raise value_error(
+                "{} has no {}.safetensors. No other format is read, since a pickle such "
+                "as pytorch_model.bin can run code.",
+                name,
+                Path(file).stem,
             )
     return [folder / file for file in sorted(shards)]
 
@@ -50,7 +54,9 @@ def reading(folder: Path) -> Iterator[None]:
     except MemoryError:
         raise
     except Exception as error:  # the tokenizers library raises plain Exceptions
-        raise ValueError(
-            f"The model in {folder} can't be read ({error}). If a file is damaged, fetch the model "
-            "again: for a download, first delete its folder in huggingface_hub's cache."
+        raise value_error(
+            "The model in {} can't be read ({}). If a file is damaged, fetch the model "
+            "again: for a download, first delete its folder in huggingface_hub's cache.",
+            folder,
+            error,
         ) from None

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import data
+from ..language import value_error
 from . import checkpoint
 from .files import read_json
 from .gpt_model import GPTModel
@@ -44,9 +45,10 @@ def find(name: str | PathLike[str] | None, progress: Any) -> Model:
     if not (folder / "config.json").exists():
         full_name = SHORT_NAMES.get(name, name) if isinstance(name, str) else ""
         if folder.exists() or not HUB_NAME.fullmatch(full_name):
-            raise ValueError(
-                f"{str(name)!r} is neither a folder with a model.json or config.json, "
-                "nor a name such as 'openai-community/gpt2'."
+            raise value_error(
+                "{!r} is neither a folder with a model.json or config.json, nor a name "
+                "such as 'openai-community/gpt2'.",
+                str(name),
             )
         check_gpt2_packages()
         from .download import fetch  # only now, as it needs the extra packages
@@ -66,7 +68,9 @@ def reader_for(folder: Path) -> Callable[[Path], Model]:
         return gpt2.load
     except ValueError as why:
         if not (find_spec("torch") and find_spec("transformers")):
-            raise ValueError(f"{why} It needs the 'transformers' extra. Run: {INSTALL}") from None
+            raise value_error(
+                "{} It needs the 'transformers' extra. Run: {}", why, INSTALL
+            ) from None
     from . import adapter  # only now, as it needs torch
 
     adapter.check_folder(folder)
@@ -96,9 +100,9 @@ def chat_prompt(model: Any, message: str) -> list[int]:
 
 def check_gpt2_packages() -> None:
     if IN_BROWSER:
-        raise ValueError(
-            "GPT-2 and other downloaded models need an installed copy of the course: they can't "
-            "run in the browser. The README says how to install it."
+        raise value_error(
+            "GPT-2 and other downloaded models need an installed copy of the course: "
+            "they can't run in the browser. The README says how to install it."
         )
     if missing := [package for package in GPT2_PACKAGES if not find_spec(package)]:
-        raise ValueError(f"GPT-2 needs the 'gpt2' extra. Run: pip install {' '.join(missing)}")
+        raise value_error("GPT-2 needs the 'gpt2' extra. Run: pip install {}", " ".join(missing))

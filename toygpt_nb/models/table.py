@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from .. import checks
+from ..language import tr, value_error
 from ..probability import Array
 from .plain import PlainModel
 from .vocabulary import EOS, SPECIALS, Vocabulary
@@ -28,7 +29,7 @@ class TableModel(PlainModel):
             for prefix, row in table.items()
         }
         if len(self.rows) < len(table):
-            raise ValueError("Two rows of the table have the same prefix, apart from spaces.")
+            raise value_error("Two rows of the table have the same prefix, apart from spaces.")
 
     def logits_after(self, prefix: tuple[int, ...]) -> Array:
         row = self.rows.get(prefix, {EOS: 1.0})
@@ -38,11 +39,11 @@ class TableModel(PlainModel):
 
 
 def check_row(prefix: str, row: Mapping[str, float]) -> None:
-    where = f"after {prefix!r}" if prefix else "at the start"
+    where = tr("after {!r}", prefix) if prefix else tr("at the start")
     for token, probability in row.items():
         if token.split() != [token] or token in SPECIALS[:EOS]:
-            raise ValueError(f"The token {token!r} {where} must be one word, or [EOS].")
-        checks.number(f"The probability of {token!r} {where}", probability, 0, 1)
+            raise value_error("The token {!r} {} must be one word, or [EOS].", token, where)
+        checks.number(tr("The probability of {!r} {}", token, where), probability, 0, 1)
     total = sum(row.values())
     if abs(total - 1) > 1e-6:
-        raise ValueError(f"The probabilities {where} sum to {total:.7g}, but must sum to 1.")
+        raise value_error("The probabilities {} sum to {:.7g}, but must sum to 1.", where, total)

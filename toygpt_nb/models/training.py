@@ -8,6 +8,7 @@ import numpy as np
 from tqdm import tqdm
 
 from .. import checks
+from ..language import tr, value_error
 from ..probability import Array
 from . import corpus
 from .checkpoint import Loss
@@ -73,11 +74,11 @@ def train(
 
     def report(step: int, training_loss: float) -> None:
         losses.append(Loss(step, training_loss, float(loss(named, config, *exam))))
-        bar.set_postfix_str(f"held-out loss {losses[-1].held_out:.2f}", refresh=False)
+        bar.set_postfix_str(tr("held-out loss {:.2f}", losses[-1].held_out), refresh=False)
         if on_report:
             on_report(so_far())
 
-    with Bar(total=steps, desc="training", mininterval=0.3, disable=not progress) as bar:
+    with Bar(total=steps, desc=tr("training"), mininterval=0.3, disable=not progress) as bar:
         try:
             report(0, float(loss(named, config, *next_batch())))
             recent = []
@@ -89,28 +90,33 @@ def train(
                     report(step, fmean(recent))
                     recent = []
         except KeyboardInterrupt:
-            bar.write("Interrupted: here is the model so far.")
+            bar.write(tr("Interrupted: here is the model so far."))
     return so_far()
 
 
 def prepare(text: str, unit: str | None, context: int) -> tuple[Vocabulary, Array, Array]:
     """The vocabulary, the ids to train on, and the ids to hold out."""
     if not isinstance(text, str):
-        raise ValueError(f"text is a {type(text).__name__}, not a str. For a file, use read_text.")
+        raise value_error(
+            "text is a {}, not a str. For a file, use read_text.", type(text).__name__
+        )
     if unit not in (None, "word", "char"):
-        raise ValueError(f"unit is {unit!r}, but must be 'word' or 'char'.")
+        raise value_error("unit is {!r}, but must be 'word' or 'char'.", unit)
     checks.whole("The number of characters in the text", len(text), 0, MAX_CHARACTERS)
     if not text or text.isspace():
-        raise ValueError("The text is empty, so there is nothing to train on.")
+        raise value_error("The text is empty, so there is nothing to train on.")
     unit, passages = unit or corpus.default_unit(text), list(corpus.passages(text))
     seen = text if unit == "char" else "\t".join(passages)  # no word for a break between passages
     vocabulary = learn_vocabulary(seen, unit, MAX_VOCABULARY, WrittenVocabulary)
     stream = corpus.to_stream(passages, vocabulary)
     needed = max(2 * context, 20)
     if len(stream) < needed:
-        raise ValueError(
-            f"The text is too short: it has {len(stream)} tokens, and context={context} needs "
-            f"{needed}. Give more text or a smaller context. For a file, use read_text."
+        raise value_error(
+            "The text is too short: it has {} tokens, and context={} needs {}. Give "
+            "more text or a smaller context. For a file, use read_text.",
+            len(stream),
+            context,
+            needed,
         )
     split = len(stream) - len(stream) // 10
     return vocabulary, stream[:split], stream[split:]
@@ -119,10 +125,16 @@ def prepare(text: str, unit: str | None, context: int) -> tuple[Vocabulary, Arra
 def describe(vocabulary: Vocabulary, stream: Array) -> str:
     passages = np.sum(stream == BOS)
     lines = passages + np.sum(stream == vocabulary.ids.get("\n", -1))
-    unit = "character" if vocabulary.unit == "char" else "word"
-    return (
-        f"{passages:,} {'passages' if passages > 1 else 'passage'} (lines: {lines:,}), by {unit}; "
-        f"{len(vocabulary):,} tokens known, {np.mean(stream == UNK):.0%} of the text unknown."
+    unit = tr("character") if vocabulary.unit == "char" else tr("word")
+    noun = tr("passages") if passages > 1 else tr("passage")
+    return tr(
+        "{:,} {} (lines: {:,}), by {}; {:,} tokens known, {:.0%} of the text unknown.",
+        passages,
+        noun,
+        lines,
+        unit,
+        len(vocabulary),
+        np.mean(stream == UNK),
     )
 
 

@@ -10,6 +10,9 @@ from typing import Any
 
 from tqdm import tqdm
 
+from .. import language
+from ..language import tr
+
 
 class Transfer:
     """The process prints a line for each new count of bytes, and one for a failure."""
@@ -17,7 +20,7 @@ class Transfer:
     def __init__(self, name: str) -> None:
         self.name, self.received, self.failure, self.stopped = name, 0, "", False
         self.process: Any = subprocess.Popen(
-            [sys.executable, "-X", "utf8", "-m", __name__, name],
+            [sys.executable, "-X", "utf8", "-m", __name__, name, language.current],
             env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -31,7 +34,7 @@ class Transfer:
             return True
         rest, _ = self.process.communicate()
         if self.process.returncode:
-            self.failure = line + rest or f"The download of {self.name} broke off. Try again."
+            self.failure = line + rest or tr("The download of {} broke off. Try again.", self.name)
         return False
 
     def stop(self) -> None:
@@ -60,6 +63,7 @@ def byte_counter(report: Callable[[int], None]) -> type:
 if __name__ == "__main__":
     from .download import fetch
 
+    language.set_language(sys.argv[2])
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # the hub then tidies its cache
     try:
         fetch(sys.argv[1], byte_counter(lambda count: print(count, flush=True)))

@@ -10,19 +10,20 @@ filler words. A prefix with no line ends the sequence.
 import re
 
 from .. import checks
+from ..language import Phrase, tr, value_error
 from .table import TableModel, check_row
 
 MAX_CHARACTERS = 20_000
 FILLERS = [f"other{n}" for n in range(1, 11)]
 
-TREES = {
+TREES: dict[str, str] = {
     # Jurafsky and Martin, Speech and Language Processing, 3rd edition draft.
-    "yes/ok": """\
+    Phrase("yes/ok"): Phrase("""\
 start: yes 0.5, ok 0.4, [EOS] 0.1
 yes: yes 0.4, ok 0.3, [EOS] 0.3
-ok: ok 0.7, yes 0.2, [EOS] 0.1""",
+ok: ok 0.7, yes 0.2, [EOS] 0.1"""),
     # The same book's beam search figure, which shows two children of each node.
-    "green witch": """\
+    Phrase("green witch"): Phrase("""\
 start: the 0.4, arrived 0.2, others 0.4
 the: green 0.5, witch 0.3, others 0.2
 arrived: the 0.5, witch 0.1, others 0.4
@@ -32,24 +33,24 @@ the witch: arrived 0.9, who 0.1
 the green witch: arrived 0.7, came 0.2, others 0.1
 the witch arrived: [EOS] 0.6, by 0.2, others 0.2
 the green witch arrived: [EOS] 0.8, at 0.1, others 0.1
-the green witch arrived at: others 1""",
+the green witch arrived at: others 1"""),
     # Hugging Face blog, "How to generate text": what follows "The".
-    "nice woman": """\
+    Phrase("nice woman"): Phrase("""\
 start: nice 0.5, dog 0.4, car 0.1
 nice: woman 0.4, house 0.3, guy 0.3
 dog: has 0.9, and 0.05, runs 0.05
-car: drives 0.5, is 0.3, turns 0.2""",
-    "wider is worse": """\
+car: drives 0.5, is 0.3, turns 0.2"""),
+    Phrase("wider is worse"): Phrase("""\
 start: cats 0.55, dogs 0.45
 cats: purr 0.36, nap 0.33, hunt 0.31
 dogs: bark 0.52, dig 0.48
 dogs bark: twice 0.6, back 0.4
-dogs dig: holes 0.7, deep 0.3""",
-    "short or long": """\
+dogs dig: holes 0.7, deep 0.3"""),
+    Phrase("short or long"): Phrase("""\
 start: thank 0.6, thanks 0.4
 thank: you 1
 thank you: very 0.55, [EOS] 0.45
-thank you very: much 1""",
+thank you very: much 1"""),
 }
 
 
@@ -59,19 +60,19 @@ def tree_model(text: str) -> TableModel:
     checks.whole("The tree's length in characters", len(text), 0, MAX_CHARACTERS)
     table: dict[str, dict[str, float]] = {}
     lines: dict[str, int] = {}
-    for number, line in enumerate(TREES.get(text, text).splitlines(), 1):
+    for number, line in enumerate(str(TREES.get(text, text)).splitlines(), 1):
         if not line.strip():
             continue
         try:
             prefix, row = read_line(line)
             if prefix in table:
-                raise ValueError(f"{prefix or 'start'!r} already has a line")
+                raise value_error("{!r} already has a line", prefix or "start")
             check_row(prefix, row)
         except ValueError as error:
-            raise ValueError(f"Line {number}: {str(error).rstrip('.')}.") from None
+            raise value_error("Line {}: {}.", number, str(error).rstrip(".。")) from None
         table[prefix], lines[prefix] = row, number
     if "" not in table:
-        raise ValueError("The tree needs a first line, such as  start: yes 0.5, no 0.5")
+        raise value_error("The tree needs a first line, such as  start: yes 0.5, no 0.5")
     check_reached(table, lines)
     return TableModel(table)
 
@@ -81,9 +82,13 @@ def check_reached(table: dict[str, dict[str, float]], lines: dict[str, int]) -> 
     ends = [f"{p} {word}".strip() for p, row in table.items() for word in row if word != "[EOS]"]
     for prefix in sorted(table.keys() - {"", *ends}, key=len):
         meant = [end for end in ends if f" {end}".casefold().endswith(f" {prefix}".casefold())]
-        raise ValueError(
-            f"Line {lines[prefix]}: nothing leads to {prefix!r}. Before the colon go all the words "
-            f"so far, in the same letter case{f', as in {meant[0]!r}' if meant else ''}."
+        example = tr(", as in {!r}", meant[0]) if meant else ""
+        raise value_error(
+            "Line {}: nothing leads to {!r}. Before the colon go all the words so far, "
+            "in the same letter case{}.",
+            lines[prefix],
+            prefix,
+            example,
         )
 
 
@@ -91,15 +96,15 @@ def read_line(line: str) -> tuple[str, dict[str, float]]:
     line = re.sub(r"(?i)\[eos]", "[EOS]", line)
     prefix, colon, entries = line.replace("：", ":").partition(":")
     if not colon:
-        raise ValueError("it needs a colon after the prefix, as in  yes: ok 0.5, no 0.5")
+        raise value_error("it needs a colon after the prefix, as in  yes: ok 0.5, no 0.5")
     row: dict[str, float] = {}
     for entry in filter(str.strip, re.split("[,，]", entries)):
         match = re.fullmatch(r"(\S+)\s+(-?\d*\.?\d+(?:e-?\d+)?)", entry.strip())
         if not match:
-            raise ValueError(f"{entry.strip()!r} should be a word and then its probability")
+            raise value_error("{!r} should be a word and then its probability", entry.strip())
         tokens = FILLERS if match[1] == "others" else [match[1]]
         if tokens[0] in row:
-            raise ValueError(f"{match[1]!r} appears twice")
+            raise value_error("{!r} appears twice", match[1])
         row |= dict.fromkeys(tokens, float(match[2]) / len(tokens))
     prefix = " ".join(prefix.split())
     return "" if prefix.lower() == "start" else prefix, row

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import checks
+from ..language import value_error
 from ..probability import Array
 from .gpt import Weights
 
@@ -28,7 +29,7 @@ class Config:
         checks.whole("heads", self.heads, 1, self.width)
         checks.whole("layers", self.layers, 1, 48)
         if self.width % self.heads:
-            raise ValueError(f"heads is {self.heads}, but must divide the width, {self.width}.")
+            raise value_error("heads is {}, but must divide the width, {}.", self.heads, self.width)
 
 
 def shapes(config: Config) -> dict[str, tuple[int, ...]]:

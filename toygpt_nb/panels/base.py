@@ -11,6 +11,7 @@ import ipywidgets as widgets
 from IPython.display import display
 
 from .. import checks
+from ..language import tr, value_error
 from ..views import svg
 from ..views.fold import folded
 from ..views.picture import WIDTH, Picture, above
@@ -34,7 +35,7 @@ class Panel:
         self._drawing = Picture("", WIDTH, 360, "")
         self._paused = self._covered = False
         self.screen = widgets.HTML()
-        self._extras = widgets.HTML(frame.HTML).add_class("toygpt-extras")
+        self._extras = widgets.HTML(frame.extras()).add_class("toygpt-extras")
         stage = widgets.VBox([self.screen, *self.overlays(), self._extras])
         parts = [[self.readouts[n].widget if n in self.readouts else r[n] for n in r] for r in rows]
         self.widget = widgets.VBox([*self.arrange(parts), stage.add_class("toygpt-stage")])
@@ -82,7 +83,7 @@ class Panel:
 
     def check(self, name: str, value: Any) -> None:
         if name not in self.values:
-            raise ValueError(f"This panel has no {name!r}. It has: {', '.join(self.values)}.")
+            raise value_error("This panel has no {!r}. It has: {}.", name, ", ".join(self.values))
         control = self.controls[name]
         if isinstance(control, widgets.FloatLogSlider):
             checks.number(name, value, control.base**control.min, control.base**control.max)
@@ -92,7 +93,9 @@ class Panel:
         elif isinstance(control, widgets.FloatSlider):
             checks.number(name, value, control.min, control.max)
         elif hasattr(control, "options"):
-            checks.that(value in control.options, name, value, f"one of {list(control.options)}")
+            checks.that(
+                value in control.options, name, value, tr("one of {}", list(control.options))
+            )
         else:
             kind = type(control.value)
             checks.that(
@@ -124,7 +127,7 @@ class Panel:
     def covered(self) -> Self:
         """Hide the picture until the reader has made a prediction, and clicks on it."""
         self._covered = True
-        self._extras.value += frame.COVER
+        self._extras.value += frame.cover()
         return self
 
     def in_view(self) -> Self:
@@ -180,12 +183,12 @@ class Panel:
 
     def _ipython_display_(self) -> None:
         self._handle = display(self._repr_mimebundle_(), raw=True, display_id=True)
-        display({"text/html": frame.IF_REOPENED}, raw=True)
+        display({"text/html": frame.if_reopened()}, raw=True)
 
 
 def with_error(last_good: Picture, error: Exception) -> Picture:
     plain = isinstance(error, ValueError)
-    message = str(error) if plain else f"{type(error).__name__}: {error}"
+    message = tr(str(error)) if plain else f"{type(error).__name__}: {error}"
     lines = svg.wrap(message[:900], WIDTH - 120, 18)[:8]
     body = last_good.faded(0.08).body + svg.rect(40, 36, 5, 26 * len(lines), svg.WRONG)
     body += "".join(svg.text(56, 55 + 26 * i, line, size=18) for i, line in enumerate(lines))

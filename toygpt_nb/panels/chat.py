@@ -9,6 +9,7 @@ import numpy as np
 from .. import checks, data
 from ..decoding.logprobs import read_logprobs
 from ..decoding.sampler import Sampler
+from ..language import Phrase, tr
 from ..models import twins
 from ..probability import entropy, softmax
 from ..views import svg
@@ -24,9 +25,10 @@ class Twins(Panel):
 
     def __init__(self, logits: twins.Logits | None = None, token: Namer = twins.token, **more: Any):
         self.logits, self.token = logits or twins.recorded_logits(), token
-        self.left, *others = next(iter(self.logits.values()))
+        named: Any = (lambda name: name) if logits else Phrase  # the reader's own stay as they are
+        self.left, *others = map(named, next(iter(self.logits.values())))
         right = controls.menu("on the right", reversed(others))
-        menus = {"question": controls.menu("question", self.logits), "right": right}
+        menus = {"question": controls.menu("question", map(named, self.logits)), "right": right}
         heat = {"temperature": controls.temperature(), "hold": controls.tick("hold left at T = 1")}
         super().__init__(menus, heat, **more)
 
@@ -35,10 +37,10 @@ class Twins(Panel):
         probs = {name: softmax(self.logits[question][name], t) for name, t in heats.items()}
         sides = []
         for name, row in probs.items():
-            title = f"{name}, at T = {heats[name]:.2f}: entropy {entropy(row):.2f} bits"
+            title = tr("{}, at T = {:.2f}: entropy {:.2f} bits", name, heats[name], entropy(row))
             sides.append(above(heading(title, 480), token_bars(self.token, row, rows=12)))
         overlap = np.minimum(*probs.values()).sum()
-        return above(beside(*sides), heading(f"The two overlap by {overlap:.0%}"))
+        return above(beside(*sides), heading(tr("The two overlap by {:.0%}", overlap)))
 
 
 class Pasted(EditorPanel):
@@ -48,7 +50,7 @@ class Pasted(EditorPanel):
 
     def __init__(self, **settings: Any) -> None:
         replies = data.recorded("twins")["logprobs"]
-        texts = {f"SmolLM2: {question}": text for question, text in replies.items()}
+        texts = {f"SmolLM2: {tr(question)}": text for question, text in replies.items()}
         self.read = lru_cache(maxsize=1)(read_logprobs)
         column = {
             "reply": controls.menu("reply", texts),
@@ -71,9 +73,11 @@ class Pasted(EditorPanel):
         tokens, logprobs = zip(*positions[position - 1], strict=True)
         listed, probs = np.exp(logprobs), Sampler(temperature, top_p=top_p).probs(logprobs)
         tail = max(1 - listed.sum(), 0)
-        given = f"Position {position} of {len(positions)}, as given: {svg.percent(tail)} unlisted"
-        guess = f"Under the sliders, listed tokens only: {summary(probs, 'token')}"
+        given = tr(
+            "Position {} of {}, as given: {} unlisted", position, len(positions), svg.percent(tail)
+        )
+        guess = tr("Under the sliders, listed tokens only: {}", summary(probs, "token"))
         bars = partial(token_bars, tokens.__getitem__, rows=8, order_by=listed)
-        row = row_label("unlisted", 0) + svg.rect(LABELS, 2, 304 * tail, 16, svg.CUT)
+        row = row_label(tr("unlisted"), 0) + svg.rect(LABELS, 2, 304 * tail, 16, svg.CUT)
         left = above(heading(given, 480), Picture(row, 480, 20, ""), bars(listed))
         return beside(left, above(heading(guess, 480), bars(probs), gap=20))

@@ -10,13 +10,14 @@ import numpy as np
 from .. import checks
 from ..decoding.generation import next_logits
 from ..decoding.prompts import check_model
+from ..language import Phrase, tr
 from ..models.loading import load_model
 from ..models.protocol import Model
 from ..probability import Array, softmax
 from ..views import svg
 
 MAX_PROMPT = 2_000  # characters
-OPENING = "once upon a time, there was a"
+OPENING = Phrase("once upon a time, there was a")
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +32,7 @@ class Context:
 
     def title(self, width: float = 300) -> str:
         shown = svg.shorten(re.sub(" $", "␣", self.prompt), width, keep_end=True)
-        return f"After “{shown}”" if self.prompt else "At the very start"
+        return tr("After “{}”", shown) if self.prompt else tr("At the very start")
 
 
 class Reader:
@@ -52,7 +53,9 @@ class Reader:
     def advice(self, prompt: str) -> str:
         if unknown := self.model.tokenizer.unknown_words(prompt):
             words = ", ".join(f"“{word}”" for word in unknown[:8])
-            return f"Not in the vocabulary, so read as [UNK]: {words}"
+            return tr("Not in the vocabulary, so read as [UNK]: {}", words)
         if prompt.endswith(" ") and self.model.is_gpt2:
-            return "The prompt ends in a space (␣). GPT-2's words bring their own, so delete it."
+            return tr(
+                "The prompt ends in a space (␣). GPT-2's words bring their own, so delete it."
+            )
         return ""

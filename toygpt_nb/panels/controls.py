@@ -6,6 +6,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from .. import checks
+from ..language import tr
 
 
 class ValueLast(widgets.Widget):
@@ -25,7 +26,7 @@ class LogSlider(ValueLast, widgets.FloatLogSlider): ...
 def look(label: str, share: int = 1) -> dict[str, Any]:
     """`share` is how much of its row the control takes, against the others."""
     layout = {"flex": f"{share} 1 0", "width": "auto"}
-    return {"description": label, "layout": layout, "style": {"description_width": "6.8em"}}
+    return {"description": tr(label), "layout": layout, "style": {"description_width": "6.8em"}}
 
 
 def slider(label: str, value: float, low: float, high: float, step: float) -> widgets.FloatSlider:
@@ -85,7 +86,7 @@ def seed() -> widgets.IntSlider:
 
 def text(label: str, value: str, share: int = 2) -> widgets.Text:
     checks.that(isinstance(value, str), label, value, "a text. Give a model as model=")
-    return widgets.Text(value, **look(label, share))
+    return widgets.Text(str(value), **look(label, share))
 
 
 def editor(label: str, value: str) -> widgets.Textarea:
@@ -103,6 +104,6 @@ def tick(label: str) -> widgets.Checkbox:
 
 
 def button(label: str, action: Any) -> widgets.Button:
-    result = widgets.Button(description=label, layout={"flex": "1 1 0", "width": "auto"})
+    result = widgets.Button(description=tr(label), layout={"flex": "1 1 0", "width": "auto"})
     result.on_click(lambda _: action())
     return result

@@ -2,6 +2,7 @@
 
 import ipywidgets as widgets
 
+from ..language import tr
 from .chat import Twins
 from .mixing import Mixing
 from .next_token import StepByStep
@@ -31,15 +32,15 @@ def demo_page() -> widgets.Widget:
     playground = Playground()
     playground.drawer.layout.display = "none"  # it holds code, and there is no room for it
     panels = {
-        "Next token": StepByStep().covered(),
-        "Beam search": SearchTree(width=1).covered(),
-        "Nucleus": Nucleus(),
-        "Two contexts": TwoContexts(),
-        "Temperature": Temperature(),
-        "Data mixing": Mixing(),
-        "Chat models": Twins().covered(),
-        "Right answers": Sums(),
-        "Playground": playground,
+        tr("Next token"): StepByStep().covered(),
+        tr("Beam search"): SearchTree(width=1).covered(),
+        tr("Nucleus"): Nucleus(),
+        tr("Two contexts"): TwoContexts(),
+        tr("Temperature"): Temperature(),
+        tr("Data mixing"): Mixing(),
+        tr("Chat models"): Twins().covered(),
+        tr("Right answers"): Sums(),
+        tr("Playground"): playground,
     }
     tabs = widgets.Tab([panel.widget for panel in panels.values()])
     for index, title in enumerate(panels):

@@ -7,10 +7,13 @@ from typing import Any
 
 import ipywidgets as widgets
 
+from ..language import Phrase
 from . import controls
 from .base import Controls, Panel
 
-KEEP = "A restart loses what you type here. To keep it, open this and copy the code into a cell."
+KEEP = Phrase(
+    "A restart loses what you type here. To keep it, open this and copy the code into a cell."
+)
 
 
 class EditorPanel(Panel):
@@ -19,7 +22,7 @@ class EditorPanel(Panel):
     An edit of a bundled text goes into a new entry of the menu, so nothing typed is overwritten.
     """
 
-    own = "your own"  # the first such entry
+    own: str = Phrase("your own")  # the first such entry
 
     def __init__(
         self,
@@ -53,7 +56,7 @@ class EditorPanel(Panel):
             self.keep.value = f"<details><summary>{KEEP}</summary><pre>{code}</pre></details>"
 
     def new_entry(self) -> str:
-        names = (self.own if n == 1 else f"your own ({n})" for n in count(1))
+        names = (self.own if n == 1 else Phrase("your own ({})", n) for n in count(1))
         self.editable.add(entry := next(name for name in names if name not in self.editable))
         return entry
 

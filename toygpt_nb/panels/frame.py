@@ -2,6 +2,7 @@
 
 from html import escape
 
+from ..language import tr
 from ..views import svg
 from ..views.fold import ASK
 from ..views.picture import BLACK, PAPER, WIDTH, Picture
@@ -60,22 +61,32 @@ make('img', {{src: url, onload() {{
   save(canvas.toDataURL('image/png'));
 }}}});
 """
-BUTTONS = "".join(
-    f'<button name="{kind}" onclick="{escape(SAVE)}">Save {kind.upper()}</button>'
-    for kind in ("svg", "png")
-)
-HTML = f'<style>{CSS}</style><div class="toygpt-save">{BUTTONS}</div>'
-COVER = f'<details class="toygpt-cover"><summary>{ASK}</summary></details>'
 SCROLL = (
     """<style onload="setTimeout(() => this.closest('.toygpt')?.scrollIntoView(), 500)"></style>"""
 )
 
-# A saved notebook still names its widgets after their kernel has gone, and JupyterLab shows an
-# error for each. This style is saved beside them, and puts a plain note in that error's place.
-IF_REOPENED = """<style>
-.jp-OutputArea-output.jupyter-widgets { font-size: 0; }
-.jp-OutputArea-output.jupyter-widgets::after { font-size: var(--jp-content-font-size1);
-  content: "Run this cell to bring back its panel, or choose Run → Run All Cells."; }
+
+def extras() -> str:
+    buttons = "".join(
+        f'<button name="{kind}" onclick="{escape(SAVE)}">{tr("Save {}", kind.upper())}</button>'
+        for kind in ("svg", "png")
+    )
+    return f'<style>{CSS}</style><div class="toygpt-save">{buttons}</div>'
+
+
+def cover() -> str:
+    return f'<details class="toygpt-cover"><summary>{ASK}</summary></details>'
+
+
+def if_reopened() -> str:
+    """A saved notebook still names its widgets after their kernel has gone, and JupyterLab shows
+    an error for each. This style is saved beside them, and puts a plain note in that error's place.
+    """
+    note = tr("Run this cell to bring back its panel, or choose Run → Run All Cells.")
+    return f"""<style>
+.jp-OutputArea-output.jupyter-widgets {{ font-size: 0; }}
+.jp-OutputArea-output.jupyter-widgets::after {{ font-size: var(--jp-content-font-size1);
+  content: "{note}"; }}
 </style>"""
 
 

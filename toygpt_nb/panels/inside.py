@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from ..decoding.generation import generate_batch
+from ..language import Phrase, tr, value_error
 from ..models import stories
 from ..models.gpt_model import GPTModel
 from ..models.inspection import attention_maps
@@ -21,7 +22,7 @@ from . import controls
 from .base import Panel
 from .context import Reader
 
-STORY = "once there was a panda who loved noodles. one day, the panda met a shy owl. the"
+STORY = Phrase("once there was a panda who loved noodles. one day, the panda met a shy owl. the")
 MAX_TOKENS = 24
 MAX_KEPT = 100_000_000  # parameters, over all the checkpoints
 
@@ -34,9 +35,10 @@ class Attention(Panel):
     def __init__(self, text: str = STORY, *, model: GPTModel | None = None, **settings: Any):
         self.reader = Reader(model)
         if not isinstance(self.reader.model, GPTModel):
-            raise ValueError(
-                "This panel can't show that model's attention. It looks inside our own NumPy GPT: "
-                "the story model, one that you trained, or GPT-2. The other panels take any model."
+            raise value_error(
+                "This panel can't show that model's attention. It looks inside our own "
+                "NumPy GPT: the story model, one that you trained, or GPT-2. The other "
+                "panels take any model."
             )
         self.model = self.reader.model
         self.maps = lru_cache(maxsize=1)(self._maps)
@@ -46,6 +48,7 @@ class Attention(Panel):
             "head": controls.whole_slider("head", 1, 1, config.heads),
             "token": controls.whole_slider("token", 1, 1, 1),
         }
+        text = str(text) if text is STORY else text
         super().__init__({"text": controls.text("text", "")}, sliders, text=text, **settings)
 
     def _maps(self, text: str) -> tuple[list[str], Array]:
@@ -63,16 +66,20 @@ class Attention(Panel):
         tokens, maps = self.maps(text)
         context = self.reader.read(text)
         shortened = len(self.model.with_start(context.ids)) > len(tokens)
-        self.notice = context.notice or shortened * f"These are the first {len(tokens)} tokens."
+        self.notice = context.notice or shortened * tr(
+            "These are the first {} tokens.", len(tokens)
+        )
         weights = maps[layer - 1, head - 1]
         names = [f"{name}({place})" for place, name in enumerate(tokens, 1)]
         bars = above(
-            heading(f"What token {token}, “{svg.token_label(tokens[token - 1])}”, reads", 460),
+            heading(
+                tr("What token {}, “{}”, reads", token, svg.token_label(tokens[token - 1])), 460
+            ),
             token_bars(
-                names.__getitem__, weights[token - 1], width=460, axis="share of its attention"
+                names.__getitem__, weights[token - 1], width=460, axis=tr("share of its attention")
             ),
         )
-        title = f"Layer {layer}, head {head}: each row reads from the columns"
+        title = tr("Layer {}, head {}: each row reads from the columns", layer, head)
         return beside(above(heading(title, 500), attention_grid(tokens, weights, token - 1)), bars)
 
 
@@ -114,16 +121,20 @@ class Training(Panel):
 
     def set_up(self, model: GPTModel) -> None:
         self.judge = stories.can_judge(model)
-        loss = Axis.covering("loss (nats a token)", math.log(model.vocab_size) + 0.2)
-        self.chart = Chart(Axis.covering("training step", max(self.steps, 1)), loss, height=210)
-        self.colours = dict(zip(["training text", "held-out text"], svg.SERIES, strict=False))
+        loss = Axis.covering(tr("loss (nats a token)"), math.log(model.vocab_size) + 0.2)
+        self.chart = Chart(Axis.covering(tr("training step"), max(self.steps, 1)), loss, height=210)
+        self.colours = dict(
+            zip([tr("training text"), tr("held-out text")], svg.SERIES, strict=False)
+        )
         self.lines = [self.chart.mover(color=colour) for colour in self.colours.values()]
         self.lines[0].set_linestyle("--")
         self.dot = self.chart.mover(**DOT)
 
     def draw(self, prompt: str, checkpoint: int, seed: int) -> Picture:
         if not self.checkpoints:
-            return Picture(heading("Getting the text ready …").body, WIDTH, 464, "Not trained yet.")
+            return Picture(
+                heading(tr("Getting the text ready …")).body, WIDTH, 464, tr("Not trained yet.")
+            )
         model = self.checkpoints[checkpoint]
         steps, *curves = zip(*self.checkpoints[-1].losses, strict=True)
         top, now = self.chart.axes.get_ylim()[1], model.losses[-1]
@@ -137,10 +148,10 @@ class Training(Panel):
         rows, lines = (2, 4) if "\n" in getattr(model.tokenizer, "ids", ()) else (4, 2)  # verse?
         samples = generate_batch(model, [context.ids] * rows, max_new_tokens=length, seed=seed)
         items = [passage(model, prompt, g.ids, g.token_logprobs, self.judge) for g in samples]
-        title = f"Step {now.step:,} of {self.steps:,}: held-out loss {now.held_out:.2f}"
+        title = tr("Step {:,} of {:,}: held-out loss {:.2f}", now.step, self.steps, now.held_out)
         return above(
             heading(title, aside=getattr(model, "reading", "")),
             legend(self.colours),
-            self.chart.picture("A chart of the loss against the training step."),
+            self.chart.picture(tr("A chart of the loss against the training step.")),
             passages(items, lines),
         )

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from ..decoding.generation import Generation, generate_batch
 from ..decoding.sampler import Sampler
+from ..language import tr
 from ..models import stories
 from ..models.protocol import Model
 from ..models.quick import quick
@@ -53,7 +54,9 @@ class LiveText:
             for g in self.samples
         ]
         blocked = any(g.stop_reason == "blocked" for g in self.samples)
-        return passages(items, 2, f"Samples, seed {seed}" + blocked * ", cut short by the ban")
+        return passages(
+            items, 2, tr("Samples, seed {}", seed) + blocked * tr(", cut short by the ban")
+        )
 
     def _wait(self) -> bool:
         """Ask the kernel's own event loop to call back. A plain script has none, and can't wait."""

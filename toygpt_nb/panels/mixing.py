@@ -9,6 +9,7 @@ import numpy as np
 
 from .. import checks, data
 from ..decoding.dice import draw
+from ..language import Phrase, tr, translate
 from ..mixing.rates import as_sizes, mixing_rates, unimax_rates
 from ..mixing.sizes import format_sizes, parse_table
 from ..probability import Array
@@ -21,7 +22,7 @@ from .base import Panel
 from .editor import EditorPanel
 
 TABLES = {"Wikipedia": "wikipedia", "CC-100": "cc100", "mC4": "mc4", "T5's tasks": "t5_tasks"}
-OWN = "your own: paste them"
+OWN = Phrase("your own: paste them")
 SAMPLE = {"news": 3_067_000, "forums": 54_000, "poems": 2_100}
 EXAMPLES = 40
 # s and T share their stops. On separate grids the browser would round one, and nudge the other.
@@ -37,8 +38,9 @@ class Mixing(EditorPanel):
     def __init__(
         self, table: str = "Wikipedia", *, sizes: Mapping[str, float] | None = None, **settings: Any
     ) -> None:
-        tables = {name: published(name)["sizes"] for name in TABLES}
-        tables[OWN] = SAMPLE if sizes is None else sizes
+        tables: dict[str, Any]
+        tables = {Phrase(name): translate(published(name)["sizes"]) for name in TABLES}
+        tables[OWN] = translate(SAMPLE) if sizes is None else sizes
         checks.that(isinstance(tables[OWN], Mapping), "sizes", sizes, "a dict, {name: size}")
         as_sizes(tables[OWN])
         texts = {name: format_sizes(table) for name, table in tables.items()}
@@ -51,7 +53,7 @@ class Mixing(EditorPanel):
             "cap": controls.log_slider("cap K", 1, 0, 1, 0.25, base=2),
         }
         table, editable = (table, set()) if sizes is None else (OWN, {OWN})
-        super().__init__(texts, editable, "sizes", column, table=table, **settings)
+        super().__init__(texts, editable, Phrase("sizes"), column, table=table, **settings)
 
     def check(self, name: str, value: Any) -> None:
         """s and T may also lie between the sliders' stops."""
@@ -109,7 +111,9 @@ class Mixing(EditorPanel):
         names, sizes = list(map(str, keys)), as_sizes([table[key] for key in keys])
         shown = shown_sources(len(names))
         if hidden := [name for index, name in enumerate(names) if index not in shown]:
-            remarks += [f"{len(hidden):,} more counted, but not drawn: {', '.join(hidden[:30])}"]
+            remarks += [
+                tr("{:,} more counted, but not drawn: {}", len(hidden), ", ".join(hidden[:30]))
+            ]
         waits = np.random.default_rng(0).standard_exponential((EXAMPLES, len(names)))
         return names, sizes, waits, " ".join(remarks)
 
@@ -118,14 +122,18 @@ class Mixing(EditorPanel):
     ) -> Picture:
         names, sizes, waits, self.notice = self.read(text)
         rates = mixing_rates(sizes, cap=cap, exponent=exponent)
-        capped = f"K = {compact(cap)} = 2^{math.log2(cap):.4g}" if cap < sizes[0] else "no cap"
+        capped = f"K = {compact(cap)} = 2^{math.log2(cap):.4g}" if cap < sizes[0] else tr("no cap")
         drawn = draw(rates, waits)
         small = drawn >= len(names) / 2
-        title = (
-            f"{EXAMPLES} training examples at s = {exponent:.2f}, T = {temperature:.2f}, {capped}"
+        title = tr(
+            "{} training examples at s = {:.2f}, T = {:.2f}, {}",
+            EXAMPLES,
+            exponent,
+            temperature,
+            capped,
         )
-        aside = f"orange: from the smaller half of the sources ({small.sum()})"
-        unit = published(table)["unit"].replace("million ", "M ") if table in TABLES else "size"
+        aside = tr("orange: from the smaller half of the sources ({})", small.sum())
+        unit = tr(published(table)["unit"] if table in TABLES else "size").replace("million ", "M ")
         return above(
             share_rows(names, sizes, rates, unit),
             strip(title, [names[index] for index in drawn], small.tolist(), aside),
@@ -144,16 +152,16 @@ class UniMax(Panel):
         self.sizes = as_sizes(data.published("mc4_unimax")["sizes"])
         self.chart = Chart(
             Axis(
-                "size of the language (billions of characters, log scale)",
+                tr("size of the language (billions of characters, log scale)"),
                 [0.1, 1, 10, 100, 1e3, 1e4],
                 log=True,
                 end=2e4,
             ),
-            Axis("times read (log scale)", [1e-4, 1e-2, 1, 100, 1e4], log=True),
+            Axis(tr("times read (log scale)"), [1e-4, 1e-2, 1, 100, 1e4], log=True),
             height=320,
         )
         self.chart.axes.axhline(1, **GUIDE)
-        self.colours = dict(zip(["temperature", "UniMax"], svg.SERIES, strict=False))
+        self.colours = dict(zip([tr("temperature"), "UniMax"], svg.SERIES, strict=False))
         self.lines = [self.chart.mover(color=c, linewidth=3.5) for c in self.colours.values()]
         self.lines[0].set_linestyle("--")
         row = {
@@ -171,9 +179,13 @@ class UniMax(Panel):
             line.set_data(self.sizes, epochs)
             facts.append(
                 heading(
-                    f"By {name}: English gets {shares[0]:.2%}, "
-                    f"and the smallest language is read {epochs[-1]:,.1f}×"
+                    tr(
+                        "By {}: English gets {:.2%}, and the smallest language is read {:,.1f}×",
+                        name,
+                        shares[0],
+                        epochs[-1],
+                    )
                 )
             )
-        alt = f"Epochs against size, for a budget of {budget:,.0f} billion characters."
+        alt = tr("Epochs against size, for a budget of {:,.0f} billion characters.", budget)
         return above(*facts, legend(self.colours), self.chart.picture(alt))

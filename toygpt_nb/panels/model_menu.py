@@ -3,13 +3,14 @@
 import asyncio
 from contextlib import suppress
 
+from ..language import Phrase, tr
 from ..models.loading import check_gpt2_packages, load_model
 from ..models.protocol import Model
 from ..models.transfer import Transfer, byte_counter
 from . import controls
 from .base import Controls, Panel
 
-STORIES, GIVEN = "story model", "the model you gave"
+STORIES, GIVEN = Phrase("story model"), Phrase("the model you gave")
 DOWNLOADS = {  # megabytes
     "distilbert/distilgpt2": 354,
     "openai-community/gpt2": 549,
@@ -37,16 +38,16 @@ class ModelMenuPanel(Panel):
         button = self.controls["load"]
         button.disabled = name == self.name and not self.download
         if self.download:
-            button.description = "Stop"
+            button.description = tr("Stop")
             return progress_line(self.download.name, self.download.received)
         if button.disabled:
-            button.description = "Loaded"
+            button.description = tr("Loaded")
             return ""
-        button.description = "Load"
+        button.description = tr("Load")
         if name in DOWNLOADS and not is_downloaded(name):  # or raises, saying what GPT-2 lacks
-            button.description = f"Download {DOWNLOADS[name]} MB"
-            return f"The button downloads {name} from huggingface.co: {DOWNLOADS[name]} MB."
-        return f"Press Load to switch to {name}. Nothing will be downloaded."
+            button.description = tr("Download {} MB", DOWNLOADS[name])
+            return tr("The button downloads {} from huggingface.co: {} MB.", name, DOWNLOADS[name])
+        return tr("Press Load to switch to {}. Nothing will be downloaded.", name)
 
     def press(self) -> None:
         """Only this button starts a download: choosing from the menu says how big it is."""
@@ -77,7 +78,7 @@ class ModelMenuPanel(Panel):
     def load(self, name: str | None = None) -> None:
         name, failure = name or self.controls["model_name"].value, None
         try:
-            self.say(f"Loading {name} …")
+            self.say(tr("Loading {} …", name))
             if name in DOWNLOADS:
                 self.use(name, load_model(name, progress=progress_in(self)))
             else:
@@ -106,7 +107,7 @@ def is_downloaded(name: str) -> bool:
 
 def progress_line(name: str, received: int) -> str:
     done = min(20, round(20 * received / (1e6 * DOWNLOADS.get(name, 1))))
-    return f"Downloading {'■' * done}{'□' * (20 - done)} {received / 1e6:.0f} MB"
+    return tr("Downloading {}{} {:.0f} MB", "■" * done, "□" * (20 - done), received / 1e6)
 
 
 def progress_in(panel: ModelMenuPanel) -> type:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..decoding.dice import dice, draw
 from ..decoding.generation import next_logits
+from ..language import tr
 from ..models.protocol import Model
 from ..probability import Array, best_indices, softmax
 from ..views import svg
@@ -78,7 +79,7 @@ class StepByStep(Panel):
         ids = [*context.ids, *new]
         self.offered: list[int] = []
         if new and model.is_end(new[-1]):
-            title = "The model has drawn its end token, so generation stops"
+            title = tr("The model has drawn its end token, so generation stops")
             table = Picture("", CHOICE_WIDTH, 0, "")
         else:
             logits = self.logits(tuple(ids))
@@ -87,15 +88,17 @@ class StepByStep(Panel):
             waits = next(islice(dice(seed, 0, model.vocab_size), len(new), None))
             self.lucky = int(draw(self.probs, waits))
             lucky = svg.token_label(model.token(self.lucky))
-            title = (
-                f"Click a bar to choose the next token, or draw: seed {seed} would give “{lucky}”"
+            title = tr(
+                "Click a bar to choose the next token, or draw: seed {} would give “{}”",
+                seed,
+                lucky,
             )
             table = choices(model.token, self.offered, logits, self.probs, ROWS)
         self.label_buttons()
         colours = [svg.CUT] * len(context.ids) + [svg.CHOSEN] * len(new)
         chain = product([model.token(i) for i in new], [logp for _, logp in self.chosen], ROWS)
         whole = above(
-            heading("The sequence so far, each token over its id"),
+            heading(tr("The sequence so far, each token over its id")),
             chips([model.token(i) for i in ids], [str(i) for i in ids], colours),
             heading(title),
             beside(table, chain, gap=20),
@@ -106,7 +109,7 @@ class StepByStep(Panel):
         for row, button in enumerate(self.bars):
             button.disabled = row >= len(self.offered)
             name = "" if button.disabled else self.reader.model.token(self.offered[row])
-            button.description = f"Choose {svg.token_label(name)}"
+            button.description = tr("Choose {}", svg.token_label(name))
         self.controls["draw"].disabled = not self.offered
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from .. import checks
 from ..decoding.sampler import Sampler
+from ..language import Phrase, tr, value_error
 from ..models.protocol import Model
 from ..probability import Array, softmax
 from ..views import svg
@@ -19,8 +20,10 @@ from .base import Panel
 from .context import MAX_PROMPT, OPENING, Context, Reader
 from .sources import SourcePanel, context_for, source_menu
 
-SENTENCE = "once upon a time, there was a clumsy dragon. one day, the dragon met a shy robot."
-AXIS = "probability (outline: before the cut)"
+SENTENCE = Phrase(
+    "once upon a time, there was a clumsy dragon. one day, the dragon met a shy robot."
+)
+AXIS = Phrase("probability (outline: before the cut)")
 MAX_SENTENCE = 36  # tokens
 
 
@@ -58,8 +61,8 @@ class TwoContexts(Panel):
 
     def __init__(
         self,
-        peaked: str = "once upon a",
-        flat: str = "once upon a time, there was a little",
+        peaked: str = Phrase("once upon a"),
+        flat: str = Phrase("once upon a time, there was a little"),
         *,
         model: Model | None = None,
         **settings: Any,
@@ -81,8 +84,10 @@ class TwoContexts(Panel):
     def side(self, context: Context, sampler: Sampler) -> Picture:
         before, probs = softmax(context.logits, sampler.temperature), sampler.probs(context.logits)
         kept = before[probs > 0]
-        facts = (
-            f"Keeps {svg.count(len(kept), 'token')}, {svg.percent(kept.sum())} of the probability"
+        facts = tr(
+            "Keeps {}, {} of the probability",
+            svg.count(len(kept), "token"),
+            svg.percent(kept.sum()),
         )
         return above(
             heading(context.title(390), 480),
@@ -105,16 +110,16 @@ class NucleusSizes(Panel):
         model = self.reader.model
         ids = model.encode(text)[:MAX_SENTENCE]
         if not ids:
-            raise ValueError("Type a sentence to see the nucleus before each of its tokens.")
+            raise value_error("Type a sentence to see the nucleus before each of its tokens.")
         return [model.token(token_id) for token_id in ids], model.logits_along([], ids)
 
     def draw(self, text: str, top_p: float) -> Picture:
         tokens, logits = self.along(text)
         self.notice = self.reader.advice(text.rstrip())
         if len(tokens) == MAX_SENTENCE:
-            self.notice = self.notice or f"The panel shows the first {MAX_SENTENCE} tokens."
+            self.notice = self.notice or tr("The panel shows the first {} tokens.", MAX_SENTENCE)
         sizes = np.count_nonzero(Sampler(top_p=top_p).probs(logits), axis=-1).tolist()
         return above(
-            heading(f"The nucleus that each token would be drawn from, at top-p {top_p:.2f}"),
-            token_columns(tokens, sizes, logits.shape[-1], "tokens kept"),
+            heading(tr("The nucleus that each token would be drawn from, at top-p {:.2f}", top_p)),
+            token_columns(tokens, sizes, logits.shape[-1], tr("tokens kept")),
         )

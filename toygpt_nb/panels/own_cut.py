@@ -9,6 +9,7 @@ import numpy as np
 from .. import checks
 from ..decoding.sampler import Sampler
 from ..decoding.settings import name_of, weights_from
+from ..language import tr, value_error
 from ..models.protocol import Model
 from ..probability import Array
 from ..views.picture import Picture
@@ -46,14 +47,16 @@ class OwnCut(CutPanel):
     ) -> Picture:
         context, name = self.context(source, prompt), name_of(self.cut)
         if name in ("top_k", "top_p", "min_p") and trial(self.cut, value) is None:
-            self.notice = f"Your {name} returns nothing yet, so the package's own stands in for it."
+            self.notice = tr(
+                "Your {} returns nothing yet, so the package's own stands in for it.", name
+            )
             setting: dict[str, Any] = {name: value}
             return self.draw_cut(context, Sampler(temperature, **setting), seed)
         custom = wraps(self.cut)(lambda probs, _: self.cut(probs, value))
         total = weights_from(custom, context.probs.copy(), []).sum()
         if abs(total - 1) > 1e-6:
-            raise ValueError(
-                f"Your function {name} must return numbers that sum to 1, not {total:.3g}."
+            raise value_error(
+                "Your function {} must return numbers that sum to 1, not {:.3g}.", name, total
             )
         return self.draw_cut(context, Sampler(temperature, custom=custom), seed)
 

@@ -7,6 +7,7 @@ import ipywidgets as widgets
 
 from ..decoding.sampler import Sampler
 from ..decoding.snippets import our_code, transformers_code
+from ..language import tr
 from ..models.protocol import Model
 from ..views.bars import stage_bars
 from ..views.picture import WIDTH, Picture, above
@@ -33,7 +34,7 @@ class Playground(ModelMenuPanel):
         self.rules = {name: settings.pop(name, None) for name in ("logit_bias", "custom")}
         self.code = widgets.HTML()
         self.drawer = widgets.Accordion([self.code], selected_index=None)
-        self.drawer.set_title(0, "These settings as Python")  # ipywidgets 7 ignores titles=
+        self.drawer.set_title(0, tr("These settings as Python"))  # ipywidgets 7 ignores titles=
         self.drawer.observe(lambda _: self.refresh(), "selected_index")
         super().__init__(
             {"prompt": controls.text("prompt", prompt, 3)} | self.model_controls(model),
@@ -68,8 +69,8 @@ class Playground(ModelMenuPanel):
             self.code.value = "<hr>".join(f"<pre>{escape(code)}</pre>" for code in blocks)
         stages = sampler.stages(context.logits, context.ids, len(context.ids))
         # The count penalties spare the prompt, so they show in the text alone.
-        stages = [stage for stage in stages if stage[0] != "count penalties"]
-        bars = stage_bars(context.token, [("model", context.probs), *stages], 6, WIDTH)
+        stages = [(tr(name), probs) for name, probs in stages if name != "count penalties"]
+        bars = stage_bars(context.token, [(tr("model"), context.probs), *stages], 6, WIDTH)
         return above(bars, self.text.picture(context, sampler, seed), gap=2)
 
     def snippets(self) -> dict[str, str]:
@@ -79,10 +80,17 @@ class Playground(ModelMenuPanel):
         source = self.reader.model.source
         ours = our_code(source, prompt, sampler, tokens, seed)
         if self.name == GIVEN and not source:
-            ours = ours.replace("model = tg.load_model()", "# `model` is the one that you gave", 1)
+            ours = ours.replace(
+                "model = tg.load_model()", tr("# `model` is the one that you gave"), 1
+            )
         runs_there = source and (self.reader.model.is_gpt2 or hasattr(self.reader.model, "network"))
         theirs = transformers_code(
             str(source) if runs_there else "openai-community/gpt2", prompt, sampler, tokens
         )
-        remark = "its own random numbers" if runs_there else "GPT-2, as it can't load this model"
-        return {"toygpt_nb": ours, "transformers": f"# transformers, with {remark}\n{theirs}"}
+        remark = (
+            tr("its own random numbers") if runs_there else tr("GPT-2, as it can't load this model")
+        )
+        return {
+            "toygpt_nb": ours,
+            "transformers": tr("# transformers, with {}\n{}", remark, theirs),
+        }

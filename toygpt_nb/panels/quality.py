@@ -9,15 +9,16 @@ import numpy as np
 
 from .. import checks, data
 from ..decoding.comparison import sequence_probs
-from ..decoding.frontier import PROMPT, score_sampler
+from ..decoding.frontier import score_sampler
 from ..decoding.metrics import evaluate, perplexity
 from ..decoding.sampler import Sampler
 from ..decoding.search import Hypothesis, exhaustive_search
 from ..decoding.settings import Custom, name_of
 from ..decoding.snippets import arguments
+from ..language import Phrase, tr
 from ..models.loading import load_model
 from ..models.protocol import Model
-from ..models.trees import tree_model
+from ..models.trees import TREES, tree_model
 from ..probability import softmax
 from ..views.bars import stage_bars
 from ..views.frontier import FrontierChart, mean_and_margin
@@ -27,7 +28,8 @@ from .base import Panel
 from .context import Reader
 from .live_text import LiveText
 
-OWN, TOP_P = "yours", "top-p at T = 1.5"
+OWN, TOP_P = Phrase("yours"), Phrase("top-p at T = 1.5")
+ONCE = Phrase("once")
 
 
 class Frontier(Panel):
@@ -49,7 +51,7 @@ class Frontier(Panel):
         self.reader = Reader(model)
         self.text = LiveText(self.reader.model, self.refresh, rows=3)
         record = data.recorded("frontier")
-        self.families = record["families"]
+        self.families: Any = {Phrase(name): line for name, line in record["families"].items()}
         if own is not None:
             self.families = {OWN: measure(own), TOP_P: self.families[TOP_P]}
         self.chart = FrontierChart(self.families, record["corpus"])
@@ -68,15 +70,19 @@ class Frontier(Panel):
         point = self.families[sampler][daring - 1]
         chosen = point.get("sampler") or Sampler(**point["settings"])
         (good, varied, _), (good_margin, varied_margin, _) = mean_and_margin(point["runs"])
-        title = (
-            f"{point.get('label') or arguments(point['settings'])}: grammatical {good:.1%} "
-            f"± {100 * good_margin:.1f}, diversity {varied:.1%} ± {100 * varied_margin:.1f}"
+        title = tr(
+            "{}: grammatical {:.1%} ± {:.1f}, diversity {:.1%} ± {:.1f}",
+            point.get("label") or arguments(point["settings"]),
+            good,
+            100 * good_margin,
+            varied,
+            100 * varied_margin,
         )
-        how = "measured here" if sampler == OWN else "recorded"
+        how = tr("measured here") if sampler == OWN else tr("recorded")
         return above(
-            heading(title, aside=f"{how}, for the story model"),
+            heading(title, aside=tr("{}, for the story model", how)),
             self.chart.picture(sampler, daring - 1),
-            self.text.picture(self.reader.read(PROMPT), chosen, seed),
+            self.text.picture(self.reader.read(str(ONCE)), chosen, seed),
         )
 
 
@@ -97,7 +103,7 @@ def measure(own: Mapping[Any, Sampler]) -> list[dict[str, Any]]:
 class Repetition(Panel):
     """Cures for loops, and what each does to the measures."""
 
-    def __init__(self, prompt: str = "once", *, model: Model | None = None, **settings: Any):
+    def __init__(self, prompt: str = ONCE, *, model: Model | None = None, **settings: Any):
         self.reader = Reader(model)
         self.text = LiveText(self.reader.model, self.refresh, rows=4, tokens=44)
         super().__init__(
@@ -122,14 +128,14 @@ class Repetition(Panel):
         scores = [evaluate(sample.tokens) for sample in self.text.samples]
         logprobs = [logp for sample in self.text.samples for logp in sample.token_logprobs]
         row: dict[str, object] = {
-            "length": f"{fmean(s.length for s in scores):.1f}",
-            "unique tokens": f"{fmean(s.unique_ratio for s in scores):.0%}",
-            "repeated 2-grams": f"{fmean(s.repeat_2gram for s in scores):.0%}",
-            "repeated 3-grams": f"{fmean(s.repeat_3gram for s in scores):.0%}",
-            "token entropy": f"{fmean(s.token_entropy for s in scores):.2f} bits",
-            "perplexity": f"{perplexity(logprobs):,.2f}" if logprobs else "no tokens",
+            tr("length"): f"{fmean(s.length for s in scores):.1f}",
+            tr("unique tokens"): f"{fmean(s.unique_ratio for s in scores):.0%}",
+            tr("repeated 2-grams"): f"{fmean(s.repeat_2gram for s in scores):.0%}",
+            tr("repeated 3-grams"): f"{fmean(s.repeat_3gram for s in scores):.0%}",
+            tr("token entropy"): tr("{:.2f} bits", fmean(s.token_entropy for s in scores)),
+            tr("perplexity"): f"{perplexity(logprobs):,.2f}" if logprobs else tr("no tokens"),
         }
-        return above(table([row], "The mean over these samples"), text, gap=8)
+        return above(table([row], tr("The mean over these samples")), text, gap=8)
 
 
 class Sentences(Panel):
@@ -137,7 +143,7 @@ class Sentences(Panel):
 
     def __init__(self, *, custom: Custom | None = None, **settings: Any) -> None:
         self.own = Sampler(custom=custom)
-        trees = ["yes/ok", "nice woman", "wider is worse", "short or long"]
+        trees = [name for name in TREES if name != "green witch"]  # that one has too many
         row = {
             "tree": controls.menu("tree", trees),
             "temperature": controls.slider("temperature", 0.3, 0, 3, 0.05),
@@ -146,23 +152,23 @@ class Sentences(Panel):
         super().__init__(row, **settings)
 
     def draw(self, tree: str, temperature: float, top_p: float) -> Picture:
-        model, sentences = every_sentence(tree)
+        model, sentences = every_sentence(str(TREES[tree]))
         logprobs = np.array([sentence.logprob for sentence in sentences])
         columns = [
-            ("the model", softmax(logprobs)),
+            (tr("the model"), softmax(logprobs)),
             (
-                f"T = {temperature:.2f} on tokens",
+                tr("T = {:.2f} on tokens", temperature),
                 sequence_probs(model, Sampler(temperature), sentences),
             ),
-            (f"T = {temperature:.2f} on sentences", softmax(logprobs, temperature)),
+            (tr("T = {:.2f} on sentences", temperature), softmax(logprobs, temperature)),
             (
-                f"top-p {top_p:.2f} on tokens",
+                tr("top-p {:.2f} on tokens", top_p),
                 sequence_probs(model, Sampler(top_p=top_p), sentences),
             ),
         ]
         if self.own.custom:
             columns += [(name_of(self.own.custom), sequence_probs(model, self.own, sentences))]
-        names = [sentence.text or "(nothing)" for sentence in sentences]
+        names = [sentence.text or tr("(nothing)") for sentence in sentences]
         return stage_bars(names.__getitem__, columns, 9, WIDTH, whole_sentences=True)
 
 

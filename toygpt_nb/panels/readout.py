@@ -11,6 +11,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
+from ..language import tr, value_error
 from ..views.shares import compact
 
 NUMBER = re.compile(
@@ -22,7 +23,9 @@ SCALES = {"": 1, "k": 1e3, "m": 1e6, "b": 1e9, "t": 1e12}
 def read_number(name: str, typed: str) -> float:
     plain = unicodedata.normalize("NFKC", typed[:50]).strip().lower().replace("−", "-")
     if not (match := NUMBER.fullmatch(plain)):
-        raise ValueError(f"{name} is {plain!r}, but must be a number such as 0.5, 2,000 or 2M.")
+        raise value_error(
+            "{} is {!r}, but must be a number such as 0.5, 2,000 or 2M.", tr(name), plain
+        )
     return float(match[1].replace(",", "")) * SCALES[match[2]]
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..decoding.metrics import token_logprobs
 from ..decoding.search import Hypothesis, Search, beam_search, exhaustive_search
+from ..language import Phrase, tr
 from ..models.protocol import Model
 from ..models.table import TableModel
 from ..models.trees import FILLERS, TREES, tree_model
@@ -16,7 +17,7 @@ from . import controls
 from .context import OPENING, Reader
 from .editor import EditorPanel
 
-MODEL = "model"
+MODEL = Phrase("model")
 STEPS = 8  # where the search stops, unless the model is a table and so ends by itself
 
 
@@ -30,7 +31,8 @@ class SearchTree(EditorPanel):
         self.table = lru_cache(maxsize=1)(tree_model)
         self.search = lru_cache(maxsize=4)(search)
         self.logprobs = lru_cache(maxsize=8)(token_logprobs)
-        texts = TREES | {MODEL: "" if isinstance(model, TableModel) else OPENING}
+        texts = {name: str(tree) for name, tree in TREES.items()}
+        texts[MODEL] = "" if isinstance(model, TableModel) else str(OPENING)
         column = {
             "tree": controls.menu("tree", texts),
             "width": controls.whole_slider("beam width", 2, 1, 6),
@@ -38,13 +40,13 @@ class SearchTree(EditorPanel):
             "length_penalty": controls.slider("length α", 0, -1, 2, 0.05),
         }
         tree = tree or (MODEL if model and ":" not in settings.get("text", "") else "yes/ok")
-        super().__init__(texts, {MODEL}, "edit", column, tree=tree, **settings)
+        super().__init__(texts, {MODEL}, Phrase("edit"), column, tree=tree, **settings)
 
     def changed(self, name: str) -> None:
         super().changed(name)
         tree, text, step = (self.controls[key] for key in ("tree", "text", "step"))
         if name in ("tree", "text"):
-            text.description = "prompt" if tree.value == MODEL else "edit"
+            text.description = tr("prompt") if tree.value == MODEL else tr("edit")
             at_end = name == "tree" or step.value == step.max
             with suppress(ValueError):  # draw will say what is wrong with the text
                 step.max = self.depth(*self.source(tree.value, text.value))
@@ -70,9 +72,9 @@ class SearchTree(EditorPanel):
     def draw(self, tree: str, width: int, step: int, length_penalty: float, text: str) -> Picture:
         model, prompt = self.source(tree, text)
         decoders: list[tuple[str, str, int | None]]
-        decoders = [("greedy", svg.CHOSEN, 1), (f"beam, width {width}", svg.KEPT, width)]
+        decoders = [(tr("greedy"), svg.CHOSEN, 1), (tr("beam, width {}", width), svg.KEPT, width)]
         if small := isinstance(model, TableModel):
-            decoders.append(("best of all", svg.BEST, None))
+            decoders.append((tr("best of all"), svg.BEST, None))
         routes = []
         for name, colour, its_width in decoders:
             best = winner(self.search(model, prompt, its_width), length_penalty)
@@ -98,6 +100,6 @@ def winner(result: Search, length_penalty: float) -> Hypothesis:
 
 
 def too_many(model: Model) -> Picture:
-    words = f"unknown: there are about {float(model.vocab_size) ** STEPS:.0e} sequences to try"
-    body = svg.text(30, 16, "best of all", bold=True) + svg.text(160, 16, words, faint=True)
+    words = tr("unknown: there are about {:.0e} sequences to try", float(model.vocab_size) ** STEPS)
+    body = svg.text(30, 16, tr("best of all"), bold=True) + svg.text(160, 16, words, faint=True)
     return Picture(body, WIDTH, 21, "")

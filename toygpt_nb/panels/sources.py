@@ -8,6 +8,7 @@ import numpy as np
 
 from ..decoding.dice import dice, draw
 from ..decoding.sampler import Sampler
+from ..language import Phrase, tr
 from ..models.protocol import Model
 from ..models.recorded import gpt2_recordings
 from ..probability import Array, softmax
@@ -19,7 +20,7 @@ from .base import Controls, Panel
 from .context import Context, Reader
 from .live_text import LiveText
 
-LIVE, RECORDED = "the model, live", "GPT-2, recorded: "
+LIVE, RECORDED = Phrase("the model, live"), "GPT-2, recorded: "
 DRAWS, TEXT_HEIGHT = 40, 208
 
 
@@ -30,8 +31,9 @@ def recorded_context(prompt: str) -> Context:
     return Context(prompt, [], logits, softmax(logits), recording.token, recorded=True)
 
 
-def source_menu(label: str = "source", share: int = 1) -> Any:
-    return controls.menu(label, [LIVE, *(RECORDED + p for p in gpt2_recordings())], share)
+def source_menu(label: str = Phrase("source"), share: int = 1) -> Any:
+    recordings = [Phrase("GPT-2, recorded: {}", prompt) for prompt in gpt2_recordings()]
+    return controls.menu(label, [LIVE, *recordings], share)
 
 
 def context_for(reader: Reader, source: str, prompt: str) -> Context:
@@ -65,12 +67,12 @@ class SourcePanel(Panel):
             return self.text.picture(context, sampler, seed)
         ranks = draw(probs.astype(np.float32), fixed_waits(seed, len(probs)))
         labels = [svg.token_label(context.token(rank)) for rank in ranks]
-        title = f"{DRAWS} draws of the next token (a recording holds one step)"
+        title = tr("{} draws of the next token (a recording holds one step)", DRAWS)
         draws = strip(
             title,
             labels,
             (ranks >= 100).tolist(),
-            "orange: outside the top 100; #n: the n-th likeliest",
+            tr("orange: outside the top 100; #n: the n-th likeliest"),
             34,
         )
         return Picture(draws.body, draws.width, TEXT_HEIGHT, draws.alt)

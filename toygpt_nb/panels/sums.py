@@ -11,6 +11,7 @@ from .. import checks, data
 from ..decoding.attempts import LENGTH, SUMS_MODEL, final_answer, first_slip
 from ..decoding.generation import generate_batch
 from ..decoding.sampler import Sampler
+from ..language import Phrase, tr
 from ..models.loading import load_model
 from ..views import svg
 from ..views.chart import DOT, Axis, Chart, legend
@@ -21,7 +22,7 @@ from .base import Panel
 
 STYLES = dict(zip(svg.SERIES, ("--", "-", "-."), strict=False))
 SHOWN = 8  # live attempts
-SOLVED = Axis("problems solved", [0, 0.25, 0.5, 0.75, 1], "{:.0%}", end=1.04)
+SOLVED = Axis(Phrase("problems solved"), [0, 0.25, 0.5, 0.75, 1], "{:.0%}", end=1.04)
 
 
 class Sums(Panel):
@@ -58,7 +59,7 @@ class Sums(Panel):
         checks.whole("The problem's length", len(problem), 0, 100)
         match = re.fullmatch(r"(\d+)\s*\+\s*(\d+)\s*\+\s*(\d+)[\s=?]*", problem.strip())
         numbers = [int(number) for number in match.groups()] if match else [0]
-        wanted = "a sum of three numbers from 1 to 19, such as 7 + 12 + 5"
+        wanted = tr("a sum of three numbers from 1 to 19, such as 7 + 12 + 5")
         checks.that(all(1 <= number <= 19 for number in numbers), "problem", problem, wanted)
         question, sampler = " + ".join(map(str, numbers)), Sampler(temperature)
         prompts = [f"{question} ?"] * SHOWN
@@ -66,19 +67,24 @@ class Sums(Panel):
         slips = [first_slip(numbers, row.tokens) for row in rows]
         winners = ", ".join(map(str, multimode(final_answer(row.tokens) for row in rows)))
         return above(
-            heading(f"Live: {slips.count(None)} of {SHOWN} attempts at {question} are right", 420),
+            heading(
+                tr("Live: {} of {} attempts at {} are right", slips.count(None), SHOWN, question),
+                420,
+            ),
             *(marked(row.tokens, slip) for row, slip in zip(rows, slips, strict=True)),
-            heading(f"The total is {sum(numbers)}. Most votes: {winners}", 420),
+            heading(tr("The total is {}. Most votes: {}", sum(numbers), winners), 420),
             gap=6,
         )
 
     def draw(self, temperature: float, k: int, problem: str, seed: int) -> Picture:
         chart, means = self.charts[k], [mean for mean, _ in self.scores(temperature, k)]
         chart.movers[0].set_data([temperature] * 3, means)
-        names = "pass@1", "pass@k", "vote of k"
+        names = "pass@1", "pass@k", tr("vote of k")
         labels = [f"{name}: {mean:.0%}" for name, mean in zip(names, means, strict=True)]
         curves = above(
-            heading(f"Recorded on held-out problems, at T = {temperature:g} and k = {k}", 540),
+            heading(
+                tr("Recorded on held-out problems, at T = {:g} and k = {}", temperature, k), 540
+            ),
             legend(dict(zip(labels, STYLES, strict=True)), 540),
             chart.picture(", ".join(labels) + "."),
         )
@@ -91,6 +97,6 @@ def marked(tokens: list[str], slip: int | None) -> Picture:
     box = box if slip is None else svg.rect(34 + 31 * slip, 0, 30, 26, svg.WRONG, 0.5)
     body = box + svg.text(12, 19, "✓" if slip is None else "✗", anchor="middle")
     for index, token in enumerate(tokens):
-        word, after = token.replace("[EOS]", "end"), slip is not None and index > slip
+        word, after = token.replace("[EOS]", tr("end")), slip is not None and index > slip
         body += svg.text(49 + 31 * index, 19, word, size=17, anchor="middle", faint=after)
     return Picture(body, 420, 29, "")

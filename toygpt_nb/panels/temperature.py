@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..decoding.sampler import Sampler
+from ..language import tr
 from ..models.protocol import Model
 from ..probability import entropy
 from ..views.bars import stage_bars, token_bars
@@ -27,7 +28,7 @@ class Temperature(SourcePanel):
         context, sampler = self.context(source, prompt), Sampler(temperature)
         probs = sampler.probs(context.logits)
         bars = above(
-            heading(f"{context.title()}, at T = {temperature:.2f}", 480),
+            heading(tr("{}, at T = {:.2f}", context.title(), temperature), 480),
             token_bars(context.token, probs, context.probs, rows=8),
         )
         curve = self.curve(context).picture(temperature, entropy(probs))
@@ -56,10 +57,11 @@ class Order(Panel):
         self.notice = context.notice
         parts = []
         for title, last in (
-            ("Temperature first, as in transformers", False),
-            ("Temperature last, as in llama.cpp", True),
+            (tr("Temperature first, as in transformers"), False),
+            (tr("Temperature last, as in llama.cpp"), True),
         ):
             sampler = Sampler(temperature, top_p=top_p, temperature_last=last)
             stages = [("model", context.probs), *sampler.stages(context.logits)]
+            stages = [(tr(name), probs) for name, probs in stages]
             parts += [heading(title), stage_bars(context.token, stages, 6, WIDTH)]
         return above(*parts, gap=2)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ..language import tr
 from ..probability import Array
 from . import svg
 from .picture import Picture
@@ -28,5 +29,5 @@ def attention_grid(tokens: Sequence[str], weights: Array, marked: int) -> Pictur
     outline = svg.stroke(svg.CHOSEN, 2)
     body += svg.rect(LEFT, TOP + cell * marked, cell * (marked + 1), cell - 1, more=outline)
     return Picture(
-        body, 500, TOP + SIDE + 2, f"A grid of attention weights over {len(tokens)} tokens."
+        body, 500, TOP + SIDE + 2, tr("A grid of attention weights over {} tokens.", len(tokens))
     )

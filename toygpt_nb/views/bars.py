@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..language import tr
 from ..probability import Array, best_indices, entropy
 from . import svg
 from .picture import Picture
@@ -36,12 +37,12 @@ def token_bars(
         body += row_label(label, ROW * row, faint=now == 0)
         body += bar(LABELS, ROW * row, scale, now, None if before is None else was)
     bottom = ROW * (rows + 1)
-    outline = "" if before is None else " (outline: the model's own)"
-    body += share_axis(LABELS, bottom, scale, 1, axis or "probability" + outline)
+    usual = tr("probability") if before is None else tr("probability (outline: the model's own)")
+    body += share_axis(LABELS, bottom, scale, 1, str(axis) or usual)
     alt = ", ".join(
         f"{label} {svg.percent(p)}" for label, p in zip(labels[:3], afters, strict=False)
     )
-    return Picture(body, width, bottom + 36, f"The first bars are {alt}.")
+    return Picture(body, width, bottom + 36, tr("The first bars are {}.", alt))
 
 
 def leading_rows(name: Namer, order_by: Array, columns: list[Array], rows: int) -> list[list]:
@@ -51,7 +52,7 @@ def leading_rows(name: Namer, order_by: Array, columns: list[Array], rows: int) 
     labels = [svg.token_label(name(int(token_id))) for token_id in ids]
     values = [column[ids].tolist() for column in columns]
     if possible > len(ids):
-        labels.append(f"{possible - len(ids):,} others")
+        labels.append(tr("{:,} others", possible - len(ids)))
         for column, shown in zip(columns, values, strict=True):
             shown.append(float(np.delete(column, ids).sum()))
     return [labels, *values]
@@ -68,7 +69,7 @@ def bar(x: float, y: float, scale: float, now: float, was: float | None) -> str:
     if was is not None:
         outline = svg.stroke(svg.INK, opacity=0.75) if now else ""
         body += svg.rect(x, y + 2, old_length, ROW - 4, "none" if now else svg.CUT, 0.6, outline)
-    value = svg.percent(now) if now else "cut"
+    value = svg.percent(now) if now else tr("cut")
     return body + svg.text(x + max(length, old_length) + 5, y + 15, value, size=13, faint=not now)
 
 
@@ -84,10 +85,11 @@ def share_axis(x: float, y: float, scale: float, most: float, label: str) -> str
 
 
 def summary(probs: Array, noun: str) -> str:
-    bits = (
-        entropy(probs / probs.sum()) if probs.any() else 0
-    )  # a ban can leave sentences unfinished
-    return f"{svg.count(int(np.count_nonzero(probs)), noun)}, {bits:.2f} bits"
+    """With no noun it is shorter."""
+    bits = entropy(probs / probs.sum()) if probs.any() else 0  # a ban can block sentences
+    count = int(np.count_nonzero(probs))
+    short = not noun and count != 1
+    return tr("{}, {:.2f} bits", f"{count:,}" if short else svg.count(count, noun or "token"), bits)
 
 
 def stage_bars(
@@ -100,7 +102,7 @@ def stage_bars(
     """The same tokens after each step of a sampler, a column a step."""
     labels, *columns = leading_rows(name, stages[0][1], [probs for _, probs in stages], rows)
     if np.count_nonzero(stages[0][1]) > len(labels):
-        labels[-1] = "the rest"  # how many they are differs from column to column
+        labels[-1] = tr("the rest")  # how many they are differs from column to column
     left, noun = LABELS, "token"
     if whole_sentences:
         left, noun, labels = 160, "sentence", [label.replace("␣", " ") for label in labels]
@@ -109,7 +111,7 @@ def stage_bars(
     for index, ((step, probs), values) in enumerate(zip(stages, columns, strict=True)):
         x = left + room * index
         title = ("→ " if index and not whole_sentences else "") + step.removeprefix("repetition ")
-        facts = summary(probs, noun) if room > 150 else summary(probs, noun).replace(" tokens", "")
+        facts = summary(probs, noun if room > 150 else "")
         body += svg.text(x, 15, title, size=14, bold=True) + svg.text(x, 32, facts, size=13)
         body += svg.line(x, 38, x, 38 + ROW * len(labels), svg.stroke(svg.INK, opacity=0.3))
         previous = columns[0 if whole_sentences else max(index - 1, 0)]

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..language import tr
 from . import svg
 from .picture import WIDTH, Picture, above, heading
 
@@ -66,7 +67,7 @@ class Chart:
         side = getattr(self.axes, f"{name}axis")
         side.set_ticks(axis.ticks, [axis.format.format(tick) for tick in axis.ticks])
         side.set_ticks([], minor=True)
-        side.set_label_text(axis.label, size=14, parse_math=False)
+        side.set_label_text(str(axis.label), size=14, parse_math=False)
         self.axes.set(**{f"{name}lim": (axis.ticks[0], axis.end or axis.ticks[-1])})
 
     def mover(self, **style: Any) -> Any:
@@ -92,7 +93,7 @@ class Chart:
 def legend(entries: Mapping[str, str], width: float = WIDTH, left: float = 66) -> Picture:
     """{label: colour}, along one line."""
     body, x = "", left
-    for label, colour in entries.items():
+    for label, colour in zip(map(str, entries), entries.values(), strict=True):
         body += svg.rect(x, 7, 20, 6, colour) + svg.text(x + 25, 15, label, size=14)
         x += svg.text_width(label, 14) + 44
     return Picture(body, width, 22, "")
@@ -122,5 +123,5 @@ def line_chart(
             chart.axes.fill_between(
                 xs, ys.min(0), ys.max(0), color=colours[label], alpha=0.25, lw=0
             )
-    alt = f"A chart of {y.label} against {x.label}, for: {'; '.join(lines)}."
+    alt = tr("A chart of {} against {}, for: {}.", y.label, x.label, "; ".join(lines))
     return above(heading(title, width), legend(colours, width), chart.picture(alt))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from ..language import tr
 from ..probability import Array
 from . import svg
 from .bars import LABELS, ROW, Namer, bar, leading_rows, row_label, share_axis
@@ -13,9 +14,9 @@ CHOICE_ROW, CHOICE_HEADER, CHOICE_WIDTH = 24, 24, 620
 
 def choices(name: Namer, ids: Sequence[int], logits: Array, probs: Array, rows: int) -> Picture:
     """The leading tokens' ids, logits and probabilities."""
-    columns = (LABELS - 8, "token"), (175, "id"), (240, "logit")
+    columns = (LABELS - 8, tr("token")), (175, tr("id")), (240, "logit")
     body = "".join(svg.text(x, 16, title, anchor="end", bold=True) for x, title in columns)
-    body += svg.text(262, 16, "probability", bold=True)
+    body += svg.text(262, 16, tr("probability"), bold=True)
     for row, token_id in enumerate(ids):
         y = CHOICE_HEADER + CHOICE_ROW * row + 2
         body += row_label(svg.token_label(name(token_id)), y)
@@ -24,30 +25,31 @@ def choices(name: Namer, ids: Sequence[int], logits: Array, probs: Array, rows: 
         body += bar(262, y, 300, probs[token_id], None)
     y = CHOICE_HEADER + CHOICE_ROW * rows
     if rest := int((probs > 0).sum()) - len(ids):
-        body += row_label(f"{rest:,} others", y + 2)
+        body += row_label(tr("{:,} others", rest), y + 2)
         body += bar(262, y + 2, 300, max(1 - probs[list(ids)].sum(), 1e-12), None)
     body += share_axis(262, y + CHOICE_ROW, 300, 1, "")
-    alt = f"The likeliest next token is {name(ids[0])}, at {svg.percent(probs[ids[0]])}."
+    alt = tr("The likeliest next token is {}, at {}.", name(ids[0]), svg.percent(probs[ids[0]]))
     return Picture(body, CHOICE_WIDTH, y + CHOICE_ROW + 22, alt)
 
 
 def product(tokens: Sequence[str], logprobs: Sequence[float], rows: int) -> Picture:
     """The chain rule: each chosen token multiplies the probability of the whole."""
-    body = svg.text(0, 16, "Probability of the continuation", bold=True)
+    body = svg.text(0, 16, tr("Probability of the continuation"), bold=True)
     first = max(0, len(tokens) - rows)
     if first:
-        body += svg.text(0, 41, f"… {svg.count(first := first + 1, 'earlier token')}", faint=True)
+        first += 1  # this line takes a row too
+        body += svg.text(0, 41, f"… {svg.count(first, 'earlier token')}", faint=True)
     for row, index in enumerate(range(first, len(tokens)), start=bool(first)):
         y = 41 + CHOICE_ROW * row
         body += svg.text(0, y, f"{'×' if index else ''} {math.exp(logprobs[index]):.3g}")
         body += svg.text(110, y, svg.shorten(svg.token_label(tokens[index]), 190), faint=True)
     y, total = 41 + CHOICE_ROW * rows, sum(logprobs)
-    result = f"= {math.exp(total):.3g}   (log: {total:.1f})".replace(" -", " −")
-    result = result if tokens else "= 1, until you add a token"
+    result = tr("= {:.3g}   (log: {:.1f})", math.exp(total), total).replace(" -", " −")
+    result = result if tokens else tr("= 1, until you add a token")
     body += svg.line(0, y - 17, 300, y - 17, svg.stroke(svg.INK)) + svg.text(
         0, y, result, bold=True
     )
-    return Picture(body, WIDTH - CHOICE_WIDTH - 20, y + 8, f"Its probability {result}.")
+    return Picture(body, WIDTH - CHOICE_WIDTH - 20, y + 8, tr("Its probability {}.", result))
 
 
 def draws_over_bars(name: Namer, probs: Array, counts: Array, rows: int = 11) -> Picture:
@@ -63,10 +65,14 @@ def draws_over_bars(name: Namer, probs: Array, counts: Array, rows: int = 11) ->
         paint = f'fill="{svg.CHOSEN}"' if share <= most else 'fill="none"'
         x = LABELS + scale * min(share, most)
         body += f'<circle cx="{x:.1f}" cy="{y + 10}" r="6" {paint}{svg.stroke(svg.INK)}/>'
-        body += svg.text(800, y + 15, f"{round(share * draws):,} drawn", anchor="end")
-        body += svg.text(WIDTH - 4, y + 15, f"{p * draws:,.1f} expected", anchor="end", faint=True)
+        body += svg.text(800, y + 15, tr("{:,} drawn", round(share * draws)), anchor="end")
+        body += svg.text(
+            WIDTH - 4, y + 15, tr("{:,.1f} expected", p * draws), anchor="end", faint=True
+        )
     bottom = ROW * (rows + 1)
-    body += share_axis(LABELS, bottom, scale, most, "bar: probability; dot: share of the draws")
+    body += share_axis(LABELS, bottom, scale, most, tr("bar: probability; dot: share of the draws"))
     gap = max(abs(p - share) for p, share in zip(expected, seen, strict=True))
-    title = f"{svg.count(draws, 'draw')}: the largest gap is {100 * gap:.1f} percentage points"
+    title = tr(
+        "{}: the largest gap is {:.1f} percentage points", svg.count(draws, "draw"), 100 * gap
+    )
     return above(heading(title), Picture(body, WIDTH, bottom + 38, ""))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from ..language import tr
 from . import svg
 from .picture import WIDTH, Picture
 
@@ -15,7 +16,7 @@ def token_columns(tokens: Sequence[str], counts: Sequence[int], most: int, label
     def level(number: float) -> float:
         return BASE - 6 - (BASE - 6 - TOP) * math.log(number) / math.log(max(most, 10))
 
-    axis = svg.text(0, 0, f"{label} (log scale)", size=14, anchor="middle")
+    axis = svg.text(0, 0, tr("{} (log scale)", label), size=14, anchor="middle")
     body = f'<g transform="translate(14 {(TOP + BASE) // 2}) rotate(-90)">{axis}</g>'
     for power in range(int(math.log10(max(most, 10))) + 1):
         y = level(10**power)
@@ -28,5 +29,5 @@ def token_columns(tokens: Sequence[str], counts: Sequence[int], most: int, label
         body += svg.text(middle, y - 4, str(number), size=12, anchor="middle")
         name = svg.text(0, 0, svg.shorten(svg.token_label(token), 90, 14), size=14, anchor="end")
         body += f'<g transform="translate({middle + 5:.0f} {BASE + 12}) rotate(-45)">{name}</g>'
-    alt = f"The {label} run from {min(counts):,} to {max(counts):,}."
+    alt = tr("The {} run from {:,} to {:,}.", label, min(counts), max(counts))
     return Picture(body, WIDTH, BASE + 80, alt)

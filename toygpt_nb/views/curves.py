@@ -5,20 +5,21 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..language import Phrase, tr
 from ..probability import Array, entropy, softmax
 from . import svg
 from .chart import DOT, GUIDE, Axis, Chart
 from .picture import WIDTH, Picture, above, beside, heading
 
 HOTTEST = 3.0
-TEMPERATURE = Axis("temperature T", [0, 0.5, 1, 1.5, 2, 2.5, HOTTEST])
+TEMPERATURE = Axis(Phrase("temperature T"), [0, 0.5, 1, 1.5, 2, 2.5, HOTTEST])
 
 
 class EntropyCurve:
     """The curve and its ceiling belong to one prompt; only the dot follows the slider."""
 
     def __init__(self, vocab_size: int, width: float, height: float) -> None:
-        bits = Axis.covering("entropy (bits)", 1.1 * math.log2(vocab_size))
+        bits = Axis.covering(tr("entropy (bits)"), 1.1 * math.log2(vocab_size))
         self.chart = Chart(TEMPERATURE, bits, width, height)
         self.chart.axes.axvline(1, **GUIDE)
         self.ceiling = self.chart.mover(**GUIDE)
@@ -33,13 +34,13 @@ class EntropyCurve:
         top = math.log2(possible)
         self.ceiling.set_data([0, HOTTEST], [top, top])
         x, y = self.chart.axes.transData.transform((HOTTEST, top))
-        words = f"all {possible:,} tokens alike: {top:.1f} bits"
+        words = tr("all {:,} tokens alike: {:.1f} bits", possible, top)
         self.label = svg.text(x, self.chart.height - y - 5, words, size=13, anchor="end")
 
     def picture(self, temperature: float, bits: float) -> Picture:
         self.dot.set_data([temperature], [bits])
         chart = self.chart.picture("")
-        title = f"Entropy {bits:.2f} bits, like {2**bits:,.1f} equally likely tokens"
+        title = tr("Entropy {:.2f} bits, like {:,.1f} equally likely tokens", bits, 2**bits)
         labelled = Picture(chart.body + self.label, chart.width, chart.height, "")
         return above(heading(title, chart.width), labelled)
 
@@ -51,8 +52,8 @@ class CumulativeCurve:
         ticks = [10**power for power in range(max(2, int(math.log10(vocab_size)) + 1))]
         end = max(vocab_size, 10)
         self.chart = Chart(
-            Axis("number of tokens, likeliest first (log scale)", ticks, log=True, end=end),
-            Axis("their total probability", [0, 0.25, 0.5, 0.75, 1], "{:.0%}"),
+            Axis(tr("number of tokens, likeliest first (log scale)"), ticks, log=True, end=end),
+            Axis(tr("their total probability"), [0, 0.25, 0.5, 0.75, 1], "{:.0%}"),
             width,
             height,
         )
@@ -71,7 +72,7 @@ class CumulativeCurve:
         mass = probs[is_kept].sum()
         self.guide.set_data([1, kept, kept], [mass, mass, 0])
         self.dot.set_data([kept], [mass])
-        title = f"Kept: {kept:,} of {possible:,} tokens, holding {mass:.1%}"
+        title = tr("Kept: {:,} of {:,} tokens, holding {:.1%}", kept, possible, mass)
         return above(heading(title, self.chart.width), self.chart.picture(""))
 
 
@@ -89,8 +90,10 @@ def contour_map(
     step = 246 / len(colours)
     key = "".join(
         svg.rect(0, 256 - step * (level + 1), 22, step + 1, colour)
-        + svg.text(28, 261 - step * (level + 0.5), f"{level} to {level + 1}", size=13)
+        + svg.text(28, 261 - step * (level + 0.5), tr("{} to {}", level, level + 1), size=13)
         for level, colour in enumerate(colours)
     )
-    alt = f"A map over {x.label} and {y.label}, from {values.min():.1f} to {values.max():.1f}."
+    alt = tr(
+        "A map over {} and {}, from {:.1f} to {:.1f}.", x.label, y.label, values.min(), values.max()
+    )
     return above(heading(title), beside(chart.picture(alt), Picture(key, 110, 300, "")))

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from html import escape
 
+from ..language import Phrase
 from .picture import Picture
 
-ASK = "Make your prediction, then click here"
+ASK = Phrase("Make your prediction, then click here")
 
 
 @dataclass(frozen=True, repr=False)

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ..language import tr
 from ..probability import Array
 from . import svg
 from .chart import DOT, MARKERS, Axis, Chart, legend
@@ -25,11 +26,12 @@ class FrontierChart:
         whole = [0, 0.25, 0.5, 0.75, 1]
         self.charts = [
             self.frame(
-                Axis("diversity", whole, "{:.0%}"), Axis("grammatical", whole, "{:.0%}", end=1.08)
+                Axis(tr("diversity"), whole, "{:.0%}"),
+                Axis(tr("grammatical"), whole, "{:.0%}", end=1.08),
             ),
             self.frame(
-                Axis("diversity, close up", [0.5, 0.55, 0.6, 0.65], "{:.0%}"),
-                Axis("grammatical", [0.85, 0.9, 0.95, 1], "{:.0%}", end=1.012),
+                Axis(tr("diversity, close up"), [0.5, 0.55, 0.6, 0.65], "{:.0%}"),
+                Axis(tr("grammatical"), [0.85, 0.9, 0.95, 1], "{:.0%}", end=1.012),
             ),
         ]
         for chart in self.charts:
@@ -54,8 +56,10 @@ class FrontierChart:
             line.set(data=(means[:, 1], means[:, 0]), color=self.colours[family])
             ring.set_data([means[index, 1]], [means[index, 0]])
         whole, close = self.charts
-        charts = beside(whole.picture("A chart of quality against diversity."), close.picture(""))
-        return above(legend(self.colours | {"★ the corpus": svg.BEST}), charts)
+        charts = beside(
+            whole.picture(tr("A chart of quality against diversity.")), close.picture("")
+        )
+        return above(legend(self.colours | {tr("★ the corpus"): svg.BEST}), charts)
 
 
 def plot(chart: Chart, points: list[list[list[float]]], **style: Any) -> None:

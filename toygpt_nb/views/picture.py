@@ -7,7 +7,8 @@ from html import escape
 from os import PathLike
 from pathlib import Path
 
-from .. import checks
+from .. import checks, language
+from ..language import tr, value_error
 from . import svg
 
 WIDTH = 960
@@ -35,8 +36,8 @@ class Picture:
 
     def save(self, path: str | PathLike[str]) -> None:
         if Path(path).suffix.lower() != ".svg":
-            raise ValueError(
-                f"path is {str(path)!r}, but must end in .svg. Panels have a PNG button."
+            raise value_error(
+                "path is {!r}, but must end in .svg. Panels have a PNG button.", str(path)
             )
         Path(path).write_text(self.standalone(), encoding="utf-8")
 
@@ -44,11 +45,12 @@ class Picture:
         return Picture(f'<g opacity="{opacity}">{self.body}</g>', self.width, self.height, self.alt)
 
     def _svg(self, attributes: str, head: str = "") -> str:
+        speaks = ' lang="zh-Hans"' * (language.current == "zh")  # or Japanese forms may be drawn
         return (
             f'<svg xmlns="http://www.w3.org/2000/svg" {attributes} role="img" '
             f'viewBox="0 0 {self.width:.0f} {self.height:.0f}" font-family="{FONT}" '
             f'font-size="{svg.SIZE}" fill="{svg.INK}" stroke-linejoin="round" '
-            f'aria-label="{escape(svg.printable(self.alt))}">{head}{self.body}</svg>'
+            f'aria-label="{escape(svg.printable(self.alt))}"{speaks}>{head}{self.body}</svg>'
         )
 
     def _repr_svg_(self) -> tuple[str, dict[str, str]]:
@@ -91,7 +93,7 @@ def heading(title: str, width: float = WIDTH, aside: str = "") -> Picture:
     body = svg.text(2, 17, svg.shorten(title, room / 1.07), bold=True)
     if aside:
         body += svg.text(width - 4, 17, aside, size=13, anchor="end", faint=True)
-    return Picture(body, width, 24, title.rstrip(".") + ".")
+    return Picture(body, width, 24, tr("{}.", title.rstrip(".")))
 
 
 def table(rows: list[dict[str, object]], title: str = "", width: float = WIDTH) -> Picture:

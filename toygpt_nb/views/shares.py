@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..language import tr
 from ..probability import Array
 from . import svg
 from .bars import ROW, bar, share_axis
@@ -38,12 +39,16 @@ def share_rows(names: Sequence[str], sizes: Array, rates: Array, unit: str) -> P
     def across(epochs: float) -> float:
         return EPOCHS + EPOCH_WIDTH * (math.log10(epochs) - low) / (high - low)
 
-    title = f"{len(shown)} of {len(names):,} sources" if len(shown) < len(names) else "source"
+    title = (
+        tr("{} of {:,} sources", len(shown), len(names))
+        if len(shown) < len(names)
+        else tr("source")
+    )
     body = svg.text(2, 16, title, bold=True) + svg.text(
         BARS - 10, 16, unit, anchor="end", bold=True
     )
-    body += svg.text(BARS + 4, 16, "share of training", bold=True)
-    body += svg.text(EPOCHS, 16, "times read", bold=True)
+    body += svg.text(BARS + 4, 16, tr("share of training"), bold=True)
+    body += svg.text(EPOCHS, 16, tr("times read"), bold=True)
     for row, index in enumerate(shown):
         y = 22 + ROW * row
         body += svg.text(2, y + 15, svg.shorten(names[index], 200))
@@ -55,18 +60,22 @@ def share_rows(names: Sequence[str], sizes: Array, rates: Array, unit: str) -> P
             body += svg.rect(left, y + 5, right - left, ROW - 10, svg.SERIES[0])
             body += svg.text(right + 5, y + 15, f"{compact(float(f'{epochs:.2g}'))}×", size=13)
     bottom = 22 + ROW * ROWS
-    body += share_axis(BARS, bottom, BAR_WIDTH / most, most, "outline: its share of the raw data")
+    body += share_axis(
+        BARS, bottom, BAR_WIDTH / most, most, tr("outline: its share of the raw data")
+    )
     body += svg.line(across(1), 22, across(1), bottom, svg.stroke(svg.INK, opacity=0.6))
     for power in range(low, high + 1, math.ceil((high - low) / 7)):
         label = compact(10.0**power)
         body += svg.text(
             across(10.0**power), bottom + 17, label, size=12, anchor="middle", faint=True
         )
-    remark = "epochs, in a run as long as all the data (log scale)"
+    remark = tr("epochs, in a run as long as all the data (log scale)")
     body += svg.text(
         EPOCHS + EPOCH_WIDTH / 2, bottom + 32, remark, size=13, anchor="middle", faint=True
     )
-    alt = f"{names[0]} gets {svg.percent(rates[0])}, and {names[-1]} {svg.percent(rates[-1])}."
+    alt = tr(
+        "{} gets {}, and {} {}.", names[0], svg.percent(rates[0]), names[-1], svg.percent(rates[-1])
+    )
     return Picture(body, WIDTH, bottom + 38, alt)
 
 

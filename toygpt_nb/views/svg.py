@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from html import escape
 
+from ..language import tr
+
 # One colour, one meaning, from Okabe and Ito's colour-blind-safe palette.
 KEPT = "#2b8cce"
 CUT = "#8f8f8f"
@@ -70,7 +72,7 @@ def percent(share: float) -> str:
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return tr("{:,} " + noun + "s" * (number != 1), number)
 
 
 def text(

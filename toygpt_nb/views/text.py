@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ..decoding.generation import Generation
 from ..decoding.metrics import token_logprobs
+from ..language import Phrase, tr
 from ..models import stories
 from ..models.protocol import Model
 from ..models.vocabulary import HUGS_LEFT
@@ -12,6 +13,7 @@ from . import svg
 from .picture import WIDTH, Picture, above, heading
 
 LINE = 21
+SAMPLES = Phrase("Samples")
 MOST_SURPRISE = 9.2  # nats; 1 in 10,000 gets the deepest shade
 
 
@@ -76,7 +78,9 @@ def shade(x: float, y: float, width: float, logprob: float) -> str:
 
 def shade_key(title: str) -> Picture:
     """A heading, with the meaning of the shades at its right."""
-    body = svg.text(WIDTH - 196, 17, "the model gave the token", size=13, anchor="end", faint=True)
+    body = svg.text(
+        WIDTH - 196, 17, tr("the model gave the token"), size=13, anchor="end", faint=True
+    )
     for index, label in enumerate(["100%", "10%", "1%", "0.01%"]):
         x = WIDTH - 188 + 47 * index
         body += shade(x, 2, 43, [0, -2.3, -4.6, -9.2][index])
@@ -85,17 +89,17 @@ def shade_key(title: str) -> Picture:
     return Picture(words.body + body, WIDTH, words.height, words.alt)
 
 
-def passages(items: Sequence[Passage], lines: int | None = None, title: str = "Samples") -> Picture:
+def passages(items: Sequence[Passage], lines: int | None = None, title: str = SAMPLES) -> Picture:
     verdicts = [good for item in items for *_, good in item.verdicts]
     if verdicts:
-        title += f": {sum(verdicts)} of {svg.count(len(verdicts), 'sentence')} grammatical"
-        title += f" ({sum(verdicts) / len(verdicts):.0%})"
-        title += "" if all(verdicts) else ", the rest underlined"
-    return above(shade_key(title), *(flow(item, lines) for item in items))
+        good, judged = sum(verdicts), svg.count(len(verdicts), "sentence")
+        title = tr("{}: {} of {} grammatical ({:.0%})", title, good, judged, good / len(verdicts))
+        title += "" if all(verdicts) else tr(", the rest underlined")
+    return above(shade_key(str(title)), *(flow(item, lines) for item in items))
 
 
 def show_samples(
-    model: Model, prompt: str, samples: Sequence[Generation], title: str = "Samples"
+    model: Model, prompt: str, samples: Sequence[Generation], title: str = SAMPLES
 ) -> Picture:
     """Generated texts in full."""
     judge = stories.can_judge(model)
@@ -127,7 +131,7 @@ def chips(tokens: Sequence[str], below: Sequence[str], colours: Sequence[str]) -
         body += svg.text(x + width / 2 - 2, 18, label, anchor="middle")
         body += svg.text(x + width / 2 - 2, 40, number, size=12, anchor="middle", faint=True)
         x += width
-    return Picture(body, WIDTH, 48, "Tokens: " + " ".join(labels[first:]) + ".")
+    return Picture(body, WIDTH, 48, tr("Tokens: {}.", " ".join(labels[first:])))
 
 
 def show_tokens(model: Model, text: str) -> Picture:

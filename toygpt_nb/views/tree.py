@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from ..decoding.search import Hypothesis, Search
+from ..language import Phrase, tr
 from ..models.trees import FILLERS
 from . import svg
 from .picture import WIDTH, Picture, above
@@ -11,10 +12,10 @@ from .picture import WIDTH, Picture, above
 Path = tuple[int, ...]
 HEIGHT, ROWS, COLUMNS, NODE_HEIGHT = 324, 9, 8, 31
 STYLES = {  # fill, its opacity, and the outline
-    "kept": (svg.KEPT, 0.28, svg.stroke(svg.KEPT, 1.5) + ' rx="9"'),
-    "finished": (svg.KEPT, 0.28, svg.stroke(svg.INK, 2.5)),
-    "pruned": (svg.CUT, 0.1, svg.stroke(svg.CUT, 1.2, dashed=True) + ' rx="9"'),
-    "never reached": ("none", 0, svg.stroke(svg.CUT, 0.8) + ' rx="9"'),
+    Phrase("kept"): (svg.KEPT, 0.28, svg.stroke(svg.KEPT, 1.5) + ' rx="9"'),
+    Phrase("finished"): (svg.KEPT, 0.28, svg.stroke(svg.INK, 2.5)),
+    Phrase("pruned"): (svg.CUT, 0.1, svg.stroke(svg.CUT, 1.2, dashed=True) + ' rx="9"'),
+    Phrase("never reached"): ("none", 0, svg.stroke(svg.CUT, 0.8) + ' rx="9"'),
 }
 
 
@@ -51,11 +52,12 @@ def search_tree(search: Search, routes: list[Route], step: int, logs: bool) -> P
             edges += edge(nodes[path[:-1]], node, width, [route.colour for route in on])
             boxes += box(node, width, logs)
     states = [node.state for path, node in nodes.items() if len(path) == step]
-    counts = ", ".join(f"{states.count(state)} {state}" for state in ("kept", "finished"))
+    counts = tr("{} kept, {} finished", states.count("kept"), states.count("finished"))
     if step == len(search.steps) and not all(h.ended for h in search.steps[-1].finished):
-        counts = "the length limit"
-    title = f"Step {step}: {counts if step <= len(search.steps) else 'the beam is done'}"
-    tree = Picture(edges + boxes, WIDTH, HEIGHT, f"A search tree. {title}.")
+        counts = tr("the length limit")
+    counts = counts if step <= len(search.steps) else tr("the beam is done")
+    title = tr("Step {}: {}", step, counts)
+    tree = Picture(edges + boxes, WIDTH, HEIGHT, tr("A search tree. {}.", title))
     return above(key(title, logs), tree, *map(result_line, routes), gap=2)
 
 
@@ -135,17 +137,17 @@ def box(node: Node, width: float, logs: bool) -> str:
 def key(title: str, logs: bool) -> Picture:
     body, x = svg.text(2, 16, title, bold=True), 250.0
     for state, style in STYLES.items():
-        body += svg.rect(x, 4, 22, 14, *style) + svg.text(x + 27, 16, state, size=13)
-        x += svg.text_width(state, 13) + 40
-    totals = "log-probability" if logs else "probability"
-    remark = f"edge: one token; node: total {totals}"
+        body += svg.rect(x, 4, 22, 14, *style) + svg.text(x + 27, 16, str(state), size=13)
+        x += svg.text_width(str(state), 13) + 40
+    totals = tr("log-probability") if logs else tr("probability")
+    remark = tr("edge: one token; node: total {}", totals)
     return Picture(body + svg.text(WIDTH - 2, 16, remark, size=13, anchor="end"), WIDTH, 24, "")
 
 
 def result_line(route: Route) -> Picture:
     answer = route.answer
     words = "".join(answer.model.tokenizer.spell(answer.ids))
-    numbers = f"probability {math.exp(answer.logprob):.3g}, score {answer.score:.2f}"
+    numbers = tr("probability {:.3g}, score {:.2f}", math.exp(answer.logprob), answer.score)
     body = svg.rect(2, 8, 22, 5, route.colour) + svg.text(30, 16, route.name, bold=True)
     body += svg.text(160, 16, svg.shorten(words, 540))
     body += svg.text(WIDTH - 2, 16, numbers.replace(" -", " −"), anchor="end")
