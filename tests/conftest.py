@@ -7,6 +7,12 @@ from toygpt_nb.models.vocabulary import Vocabulary
 from toygpt_nb.models.weights import Config, shapes
 
 
+@pytest.fixture(autouse=True)
+def back_to_english():
+    yield
+    tg.set_language("en")
+
+
 @pytest.fixture(scope="session")
 def model():
     return tg.load_model()

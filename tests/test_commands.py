@@ -9,7 +9,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from toygpt_nb import cli, doctor
+from toygpt_nb import cli, doctor, language
 
 GOOD = {"toygpt_nb": "0.1", "ipywidgets": "8.1.5", "ipykernel": "7.4.0", "jupyterlab": "4.3"}
 GOOD |= {"jupyterlab_widgets": "3.0.1"}
@@ -93,6 +93,10 @@ def test_run_py_installs_only_when_it_must(tmp_path, monkeypatch):
     run.main(["doctor"])
     assert [call[1] for call in calls] == ["pip", "pip", "jupyterlab", "pytest", "pip", "toygpt_nb"]
     assert calls[2][-1] == "--port=9000" and calls[3][2:] == ("--nbval", "-x")
+    run.main(["--lang", "zh", "--port=9000"])
+    assert calls[-1][2].endswith("notebooks/zh/00_start_here.ipynb") and len(calls[-1]) == 4
+    run.main(["--lang=zh", "demo"])
+    assert calls[-1][2:] == ("demo", "--lang", "zh")
     monkeypatch.setattr(run, "python", lambda *arguments, folder: (arguments, folder))
     assert run.main(["grade", "."]) == (("-P", "-m", "toygpt_nb", "grade", "."), Path.cwd())
 
@@ -126,3 +130,28 @@ def test_the_folder_may_follow_the_options(monkeypatch, options):
     monkeypatch.setattr(cli, "lab", lambda *arguments: calls.append(arguments))
     cli.main(["lab", *options, "here"])
     assert calls == [(Path("here"), options)]
+
+
+@pytest.mark.parametrize("lang", [["--lang", "zh"], ["--lang=zh"]])
+def test_the_language_is_our_option_and_not_the_servers(monkeypatch, lang):
+    calls = []
+    monkeypatch.setattr(cli, "lab", lambda *given: calls.append((*given, language.current)))
+    cli.main(["lab", *lang, "--port", "9000"])
+    cli.main(["lab", "--no-browser", *lang, "here"])
+    assert calls == [
+        (Path("toygpt-course-zh"), ["--port", "9000"], "zh"),
+        (Path("here"), ["--no-browser"], "zh"),
+    ]
+
+
+def test_a_folder_holds_one_edition(tmp_path, capsys):
+    for lang, other in ("zh", "en"), ("en", "zh"):
+        folder = tmp_path / lang
+        for _ in range(2):
+            assert cli.main(["copy", str(folder), "--lang", lang]) == 0
+        (folder / "04_temperature.ipynb").unlink()
+        assert cli.main(["copy", str(folder), "--lang", other]) == 1
+        kept = [lesson for lesson in cli.lessons(lang) if lesson.name[:2] != "04"]
+        assert [p.read_bytes() for p in sorted(folder.iterdir())] == [p.read_bytes() for p in kept]
+    errors = capsys.readouterr().err
+    assert "in another language" in errors and "另一种语言" in errors

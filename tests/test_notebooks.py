@@ -19,14 +19,16 @@ def cells(path, kind):
     return [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == kind]
 
 
+@pytest.mark.parametrize("edition", ["", "zh"])
 @every_notebook
-def test_it_was_refreshed(path):
+def test_it_was_refreshed(path, edition):
     """If this fails after you ran a lesson, `git restore notebooks` or refresh it."""
+    path = FOLDER / edition / path.name
     code = cells(path, "code")
     assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
     assert "vnd.jupyter.widget" not in path.read_text(encoding="utf-8")
     for cell in code:
-        assert cell.outputs, cell.source
+        assert cell.outputs or cell.id == "language", cell.source
         for output in cell.outputs:
             assert output.output_type != "error" and output.get("name") != "stderr"
         if re.search(r"(?m)^(\w+ = )?panels\.[A-Z]", cell.source):

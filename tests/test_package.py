@@ -24,6 +24,7 @@ models.recorded.gpt2_recordings
 """  # what lessons that people already have import. This list only grows.
 LAYERS = {
     "checks": 0,
+    "language": 0,
     "probability": 0,
     "data": 0,
     "models": 1,

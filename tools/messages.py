@@ -1,6 +1,7 @@
 """Find every message of the package that a student may see."""
 
 import ast
+import inspect
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,7 +11,9 @@ import toygpt_nb as tg
 from toygpt_nb import data
 from toygpt_nb.decoding import steps
 from toygpt_nb.exercises import hints, homework, mistakes
+from toygpt_nb.models import gpt
 from toygpt_nb.panels import mixing
+from toygpt_nb.views import listing
 
 PACKAGE = Path(tg.__file__).parent
 LABELLED = "slider whole_slider log_slider stepped count_penalty text editor menu tick button"
@@ -18,6 +21,7 @@ TRANSLATES = {  # functions, and which of their arguments they look up
     **dict.fromkeys(["tr", "Phrase", "value_error", "source_menu"], (0,)),
     **{prefix + name: (0,) for name in LABELLED.split() for prefix in ("", "controls.")},
 }
+LISTED = gpt.attention_weights, gpt.attention, gpt.layer_norm, gpt.feed_forward  # in lesson 07
 CHECKS = {"number": (0,), "whole": (0,), "that": (1, 3), "refusal": (0, 2)}
 
 
@@ -64,6 +68,7 @@ def looked_up_by_value() -> dict[str, Any]:
         "toygpt_nb/exercises/mistakes.py": list(mistakes.MISTAKES.values()),
         "toygpt_nb/exercises/homework.py": [homework.FAULTS, homework.CONTEXTS],
         "toygpt_nb/panels/mixing.py": [*mixing.TABLES, *mixing.SAMPLE, "size"],
+        "toygpt_nb/models/gpt.py": [listing.REMARK.findall(inspect.getsource(f)) for f in LISTED],
         "toygpt_nb/decoding/sampler.py": every_step.stages([0, 1]),
         "toygpt_nb/decoding/steps.py": [
             no_token_left(tg.Sampler(logit_bias={0: -float("inf")})),

@@ -16,7 +16,7 @@ from typing import Any
 
 import nbformat
 from babel.messages.catalog import Catalog
-from babel.messages.mofile import write_mo
+from babel.messages.mofile import read_mo, write_mo
 from babel.messages.pofile import read_po, write_po
 
 from toygpt_nb.cli import lessons
@@ -89,14 +89,22 @@ def stale(notebooks: Lessons, catalogue: Catalog) -> Iterator[str]:
             yield f"{old.locations[0][0]}: its English has changed or gone: {old.id!r:.70}"
 
 
-def compiled(catalogue: Catalog) -> bytes:
-    """The package's messages alone, as the .mo file that gettext reads."""
-    ours = copy.deepcopy(catalogue)
-    for message in list(ours):
-        if message.context:
-            ours.delete(message.id, message.context)
-    write_mo(buffer := io.BytesIO(), ours)
-    return buffer.getvalue()
+def of_the_package(catalogue: Catalog) -> dict[Any, Any]:
+    return {entry.id: entry.string for entry in list(catalogue)[1:] if not entry.context}
+
+
+def is_compiled(catalogue: Catalog) -> bool:
+    return of_the_package(read_mo(io.BytesIO(MO.read_bytes()))) == of_the_package(catalogue)
+
+
+def compile_messages(catalogue: Catalog) -> None:
+    """Write the .mo file that gettext reads. It needs nothing of the lessons."""
+    messages_only = copy.deepcopy(catalogue)
+    for entry in catalogue:
+        if entry.context:
+            messages_only.delete(entry.id, entry.context)
+    with MO.open("wb") as file:
+        write_mo(file, messages_only)
 
 
 def chinese(path: Path, notebook: Any, catalogue: Any) -> Any:
@@ -130,8 +138,8 @@ def main() -> None:
         write_po(file, catalogue, width=100, include_previous=True, include_lineno=False)
     if problems := list(stale(notebooks, catalogue)):
         sys.exit("\n".join([*problems, f"Translate these in {PO}, and delete their fuzzy marks."]))
-    new_messages = not MO.exists() or MO.read_bytes() != compiled(catalogue)
-    MO.write_bytes(compiled(catalogue))
+    if new_messages := not is_compiled(catalogue):
+        compile_messages(catalogue)
     for path, notebook in notebooks.items():
         target, lesson = path.parent / "zh" / path.name, chinese(path, notebook, catalogue)
         if (

@@ -7,10 +7,10 @@ from io import TextIOWrapper
 from itertools import pairwise
 from pathlib import Path
 
-from . import doctor
+from . import doctor, language
 from .exercises.grading import grade
 from .exercises.homework import answer_key
-from .language import LANGUAGES, set_language, tr, value_error
+from .language import tr, value_error
 
 PACKAGE = Path(__file__).parent
 
@@ -29,13 +29,13 @@ def without_outputs(lesson: bytes) -> bytes:
     return (json.dumps(notebook, indent=1, ensure_ascii=False) + "\n").encode("utf-8")
 
 
-def copy(folder: Path, blank: bool = False, lang: str = "en") -> None:
+def copy(folder: Path, blank: bool = False) -> None:
     """Add the notebooks that the folder lacks. One that is there is never touched."""
-    first = folder / lessons(lang)[0].name
-    if first.exists() and (b"set_language(" in first.read_bytes()) == (lang == "en"):
+    first = folder / lessons()[0].name
+    if first.exists() and (b"set_language(" in first.read_bytes()) == (language.current == "en"):
         raise value_error("{} holds the course in another language. Name another folder.", folder)
     folder.mkdir(parents=True, exist_ok=True)
-    for lesson in lessons(lang):
+    for lesson in lessons(language.current):
         target, content = folder / lesson.name, lesson.read_bytes()
         content = without_outputs(content) if blank else content
         try:
@@ -47,11 +47,11 @@ def copy(folder: Path, blank: bool = False, lang: str = "en") -> None:
                 print(tr("kept your {}; rename it and copy again for a fresh one", target))
 
 
-def lab(folder: Path, options: list[str], lang: str = "en") -> None:
+def lab(folder: Path, options: list[str]) -> None:
     """JupyterLab runs in this very Python, so it and its kernel share one environment."""
     from jupyterlab.labapp import LabApp
 
-    copy(folder, lang=lang)
+    copy(folder)
     landing = f"--LabApp.default_url=/lab/tree/{lessons()[0].name}"
     LabApp.launch_instance([f"--ServerApp.root_dir={folder.resolve()}", landing, *options])
 
@@ -75,7 +75,9 @@ def parser() -> argparse.ArgumentParser:
     keys = add("key", help="print the homework's answers")
     keys.add_argument("ids", nargs="+", metavar="ID")
     for command in copying, opening, showing, keys:
-        command.add_argument("--lang", choices=LANGUAGES, default="en", help="zh: 简体中文")
+        command.add_argument(
+            "--lang", choices=language.LANGUAGES, default="en", help="zh: 简体中文"
+        )
     grading = add("grade", help="mark the homework in a folder, without running it")
     grading.add_argument("folder", type=Path)
     grading.add_argument("--out", type=Path, default=Path("marks.csv"), help="default: marks.csv")
@@ -108,17 +110,17 @@ def main(arguments: list[str] | None = None) -> int:
     if arguments[:1] in (["lab"], ["demo"]) and not {"-h", "--help"} & set(arguments):
         arguments, options = split_options(arguments)
     args = parser().parse_args(arguments)
-    set_language(lang := getattr(args, "lang", "en"))
+    language.set_language(getattr(args, "lang", "en"))
     try:
         if args.command == "doctor":
             return doctor.main()
         if args.command == "lab":
-            usual = Path(f"toygpt-course-{lang}".removesuffix("-en"))
-            lab((args.folder or usual).expanduser(), options, lang)
+            usual = Path(f"toygpt-course-{args.lang}".removesuffix("-en"))
+            lab((args.folder or usual).expanduser(), options)
         elif args.command == "demo":
             demo(options)
         elif args.command == "copy":
-            copy(args.folder.expanduser(), args.blank, lang)
+            copy(args.folder.expanduser(), args.blank)
         elif args.command == "grade":
             grade(args.folder.expanduser(), args.out.expanduser())
         else:

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import nbformat
 import pytest
 
-from toygpt_nb import cli
+from toygpt_nb import cli, set_language
 from toygpt_nb.panels.base import Panel
 
 
@@ -28,13 +28,15 @@ def run_cell(source, names):
 
 
 class Lesson:
-    def __init__(self, number, folder):
-        [path] = [path for path in cli.lessons() if path.name.startswith(number)]
-        cells = nbformat.read(path, 4).cells
+    def __init__(self, number, language, folder):
+        [path] = [path for path in cli.lessons(language) if path.name.startswith(number)]
+        cells, self.language = nbformat.read(path, 4).cells, language
+        self.prose = {cell.id: cell.source for cell in cells if cell.cell_type == "markdown"}
         self.cells = {cell.id: cell.source for cell in cells if cell.cell_type == "code"}
         self.folder, self.states = folder, [{}]
 
     def before(self, index):
+        set_language(self.language)
         with contextlib.chdir(self.folder):
             for source in list(self.cells.values())[len(self.states) - 1 : index]:
                 self.states.append(run_cell(source, self.states[-1]))
@@ -56,4 +58,4 @@ class Lesson:
 
 @pytest.fixture(scope="session")
 def lesson(tmp_path_factory):
-    return cache(lambda number: Lesson(number, tmp_path_factory.mktemp("lesson")))
+    return cache(lambda n, language="en": Lesson(n, language, tmp_path_factory.mktemp("lesson")))

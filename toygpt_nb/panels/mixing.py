@@ -22,7 +22,7 @@ from .base import Panel
 from .editor import EditorPanel
 
 TABLES = {"Wikipedia": "wikipedia", "CC-100": "cc100", "mC4": "mc4", "T5's tasks": "t5_tasks"}
-OWN = Phrase("your own: paste them")
+OWN: str = Phrase("your own: paste them")
 SAMPLE = {"news": 3_067_000, "forums": 54_000, "poems": 2_100}
 EXAMPLES = 40
 # s and T share their stops. On separate grids the browser would round one, and nudge the other.

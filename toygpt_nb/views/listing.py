@@ -1,8 +1,13 @@
 """The package's own code, for a lesson to show."""
 
 import inspect
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
+
+from ..language import tr
+
+REMARK = re.compile(r'(?<=""").+(?=""")|(?<=# ).+')  # a docstring of one line, or a comment
 
 
 @dataclass(frozen=True, repr=False)
@@ -17,4 +22,5 @@ class Listing:
 
 
 def show_source(*functions: Callable) -> Listing:
-    return Listing("\n\n".join(inspect.getsource(getattr(f, "fun", f)) for f in functions))
+    code = "\n\n".join(inspect.getsource(getattr(f, "fun", f)) for f in functions)
+    return Listing(REMARK.sub(lambda remark: tr(remark[0]), code))

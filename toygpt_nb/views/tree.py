@@ -11,7 +11,7 @@ from .picture import WIDTH, Picture, above
 
 Path = tuple[int, ...]
 HEIGHT, ROWS, COLUMNS, NODE_HEIGHT = 324, 9, 8, 31
-STYLES = {  # fill, its opacity, and the outline
+STYLES: dict[str, tuple[str, float, str]] = {  # fill, its opacity, and the outline
     Phrase("kept"): (svg.KEPT, 0.28, svg.stroke(svg.KEPT, 1.5) + ' rx="9"'),
     Phrase("finished"): (svg.KEPT, 0.28, svg.stroke(svg.INK, 2.5)),
     Phrase("pruned"): (svg.CUT, 0.1, svg.stroke(svg.CUT, 1.2, dashed=True) + ' rx="9"'),
