@@ -6,6 +6,7 @@ import json
 import pytest
 
 from tools import build_site
+from toygpt_nb import cli
 
 DEPENDS = {"ipython": ["Stack_Data"], "matplotlib": ["pillow"], "scipy": ["numpy"]}
 OTHERS = ["micropip", "jedi", "stack-data", "traitlets", "numpy", "tqdm", "pillow"]
@@ -58,3 +59,10 @@ def test_a_folder_of_other_files_is_never_replaced(tmp_path):
     with pytest.raises(ValueError, match="something other than a site"):
         build_site.build(tmp_path, "unused")
     assert (tmp_path / "thesis.txt").read_text() == "mine"
+
+
+def test_the_site_has_both_editions(tmp_path):
+    build_site.add_lessons(files := tmp_path / "files")
+    for folder, language in (files, "en"), (files / "zh", "zh"):
+        copies = [path.read_bytes() for path in sorted(folder.glob("*.ipynb"))]
+        assert copies == [path.read_bytes() for path in cli.lessons(language)] != []

@@ -20,6 +20,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 # What goes with the lowest ipywidgets, ipykernel and JupyterLab.
 OF_THEIR_TIME = ["jupyterlab_widgets<2", "ipython==7.34.0", "notebook==7.2.0"]
+CHINESE = "course/zh/01_next_token.ipynb"  # one is enough to show that the wheel has the catalogue
 
 
 def lowest_versions() -> list[str]:
@@ -56,9 +57,11 @@ def main() -> None:
         run(*pip, "install", "--no-compile", f"toygpt-nb[gpt2] @ {source}", *pins)
         run(scripts / "toygpt-nb", "doctor")
         run(scripts / "toygpt-nb", "copy", "course")
+        run(scripts / "toygpt-nb", "copy", "course/zh", "--lang", "zh")
         sanitiser = f"--nbval-sanitize-with={ROOT / 'tests' / 'nbval_sanitiser.cfg'}"
         run(scripts / "python", "-c", "import matplotlib.font_manager")  # build its cache quietly
-        run(scripts / "pytest", "-q", "--nbval", sanitiser, "course", *for_pytest)
+        english = sorted(Path(scratch, "course").glob("*.ipynb"))
+        run(scripts / "pytest", "-q", "--nbval", sanitiser, *english, CHINESE, *for_pytest)
 
 
 if __name__ == "__main__":

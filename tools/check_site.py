@@ -22,8 +22,10 @@ from . import front_end, lab
 from .benchmark_panels import time_slider
 from .build_site import LOCK
 
-LESSONS = sorted(lab.ROOT.glob("notebooks/[0-9][0-9]_*.ipynb"))
+FOLDER = lab.ROOT / "notebooks"
+LESSONS = [path for edition in ("", "zh") for path in sorted((FOLDER / edition).glob("??_*.ipynb"))]
 NO_GPT2, NO_CHARTS = "need an installed copy", "No module named 'matplotlib'"
+NO_GPT2_IN_CHINESE = "必须把课程安装到电脑上"
 NOTEBOOK = "jupyterapp.shell.currentWidget"
 CELLS = f"{NOTEBOOK}.model.sharedModel"
 RUN_FIRST_CELL = f"""async () => {{
@@ -78,7 +80,7 @@ def wait_for(page: Any, name: str) -> None:
 def start_afresh(page: Any) -> None:
     """No cells and no variables. The kernel stays, since a new one takes as long as a lesson."""
     page.evaluate(f"{CELLS}.deleteCellRange(0, {CELLS}.cells.length)")
-    run_new_cell(page, "%reset -f")
+    run_new_cell(page, "import toygpt_nb\ntoygpt_nb.set_language('en')\n%reset -f")
 
 
 def run_new_cell(page: Any, code: str) -> list[Any]:
@@ -107,28 +109,32 @@ def fault_in(outputs: list[Any], stored: dict[str, Any]) -> str:
 
 def check_lesson(page: Any, lesson: Path, has_charts: bool) -> Iterator[str]:
     cells = [c for c in enumerate(json.loads(lesson.read_bytes())["cells"]) if "outputs" in c[1]]
-    start, undrawn = time.perf_counter(), 0
+    name, start, undrawn = lesson.relative_to(FOLDER).as_posix(), time.perf_counter(), 0
     for index, cell in cells:
         began = time.perf_counter()
         fault = fault_in(run_new_cell(page, "".join(cell["source"])), cell)
         if (took := time.perf_counter() - began) > 10:
             print(f"  cell {index} took {took:.0f} s")
-        if NO_GPT2 in fault and "gpt2" in lesson.name:
-            print(f"{lesson.name}: says that GPT-2 needs an installed copy")
+        if re.search(f"{NO_GPT2}|{NO_GPT2_IN_CHINESE}", fault) and "gpt2" in name:
+            print(f"{name}: says that GPT-2 needs an installed copy")
             return
         if not has_charts and (NO_CHARTS in fault or (undrawn and "NameError" in fault)):
             undrawn += 1
         elif fault:
-            yield f"{lesson.name}, cell {index}: {fault}"
-    if "gpt2" in lesson.name:
-        yield f"{lesson.name} doesn't say that GPT-2 needs an installed copy"
+            yield f"{name}, cell {index}: {fault}"
+    if "gpt2" in name:
+        yield f"{name} doesn't say that GPT-2 needs an installed copy"
     panels = page.locator(".toygpt").all()
     if not has_charts:  # nor can the training panel start
-        panels = [p for p in panels if not re.search(f"{NO_CHARTS}|Not trained", front_end.alt(p))]
+        panels = [
+            p
+            for p in panels
+            if not re.search(f"{NO_CHARTS}|Not trained|尚未训练", front_end.alt(p))
+        ]
     took = time.perf_counter() - start
-    yield from (f"{lesson.name}: {f}" for p in panels if (f := front_end.slider_fault(page, p)))
+    yield from (f"{name}: {f}" for p in panels if (f := front_end.slider_fault(page, p)))
     counts = f"{len(cells)} cells, {len(panels)} panels, {took:.0f} s"
-    print(f"{lesson.name}: {counts}" + bool(undrawn) * f"; {undrawn} cells NOT RUN: no matplotlib")
+    print(f"{name}: {counts}" + bool(undrawn) * f"; {undrawn} cells NOT RUN: no matplotlib")
 
 
 def check_playground(page: Any) -> Iterator[str]:
@@ -160,7 +166,7 @@ def check_training(page: Any, steps: int) -> Iterator[str]:
 
 def check_homework(page: Any) -> Iterator[str]:
     """Nobody presses Save."""
-    [name] = [lesson.name for lesson in LESSONS if "homework" in lesson.name]
+    name = "09_homework.ipynb"
     lab.command(page, "docmanager:open", path=name)
     wait_for(page, name)
     page.locator(".jp-CodeCell .cm-content:visible").first.click()
@@ -177,6 +183,16 @@ def check_homework(page: Any) -> Iterator[str]:
         saved = Path(download.value.path()).read_text(encoding="utf-8")
     if "# my own edit" not in saved:
         yield "An edit is missing from the homework after a reload"
+
+
+def check_chinese_link(page: Any, url: str) -> Iterator[str]:
+    """The link that README.zh.md gives."""
+    page.goto(f"{url}lab/index.html?path=zh/{LESSONS[0].name}")
+    wait_for(page, f"zh/{LESSONS[0].name}")
+    lab.run_all(page)
+    panel = page.locator(".toygpt:visible").first
+    if "个词元" not in front_end.alt(panel):
+        yield "The Chinese edition's first panel isn't in Chinese"
 
 
 def check_speed(page: Any, has_charts: bool) -> Iterator[str]:
@@ -220,13 +236,14 @@ def check(page: Any, url: str, only: str, speed: bool) -> Iterator[str]:
         yield from check_training(page, steps=20)
         return
     for lesson in LESSONS:
-        if re.search(only, lesson.name):
+        if re.search(only, lesson.relative_to(FOLDER).as_posix()):
             start_afresh(page)
             yield from check_lesson(page, lesson, has_charts)
     start_afresh(page)
     yield from check_training(page, steps=5)
     yield from check_playground(page)
     yield from check_homework(page)
+    yield from check_chinese_link(page, url)
     host = "/".join(url.split("/")[:3]) + "/"
     yield from (f"asked for {a}" for a in asked if a.startswith("http") and not a.startswith(host))
 
@@ -234,7 +251,9 @@ def check(page: Any, url: str, only: str, speed: bool) -> Iterator[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("site")
-    parser.add_argument("--only", default="", help="a pattern for the lessons, such as 0[0-2]")
+    parser.add_argument(
+        "--only", default="", help="a pattern for the lessons, such as ^0[0-2] or zh/"
+    )
     parser.add_argument("--speed", action="store_true", help="time sliders and training instead")
     parser.add_argument("--firefox", action="store_true", help="in place of Chromium")
     args = parser.parse_args()

@@ -147,3 +147,19 @@ def test_it_says_to_reload_when_its_kernel_dies(demo, page, expect):
     assert_it_works(page, expect)
     expect(page.get_by_text("Reload it")).to_be_hidden()
     assert set(kernels(demo)) == {kernel_id(page)}
+
+
+def test_in_chinese_every_tab_fits_and_no_label_is_clipped(browser):
+    with (
+        lab.serve("demo", "--lang", "zh") as demo,
+        browser.new_context(viewport=lab.SCREEN) as window,
+    ):
+        window.set_default_timeout(90_000)
+        page = open_tab(window, demo)
+        assert "请刷新页面" in page.locator("[role=alert]").text_content()
+        for tab in page.locator(".lm-TabBar-tab").all():
+            tab.click()
+            box = page.locator(PANEL).bounding_box()
+            assert not tab.inner_text().isascii() and box["y"] + box["height"] <= 768
+            assert page.locator(".widget-label:visible").evaluate_all(CLIPPED) == []
+        assert "个词元" in page.locator(PANEL).inner_text()

@@ -9,9 +9,10 @@ import nbformat
 import pytest
 from PIL import Image
 
+from tests.browser.test_demo import CLIPPED
 from tests.lessons.test_edits import EDITS, GPT2_EDITS
 from tools import lab
-from toygpt_nb import cli, panels
+from toygpt_nb import cli, panels, set_language, translate
 
 ODD = '<b>x</b> $$ & "中文" 🙂'
 IMPORT = "from toygpt_nb import panels\n"
@@ -50,6 +51,8 @@ WATCH = """panel => {
 @pytest.fixture(scope="module")
 def server(browser):
     with lab.serve("lab") as running:
+        cli.main(["copy", str(running.folder / "zh"), "--lang", "zh"])
+        set_language("en")
         yield running
 
 
@@ -80,19 +83,20 @@ def drag_and_return(page, panel, expect, label="", pixels=60):
     return during
 
 
+@pytest.mark.parametrize("edition", ["", pytest.param("zh/", marks=SLOW)])
 @pytest.mark.parametrize(
     "name",
     [pytest.param(p.stem, marks=MARKS.get(p.stem[:2], SLOW)) for p in cli.lessons()],
 )
-def test_each_lesson(browser, server, expect, name):
-    stored = json.loads((server.folder / f"{name}.ipynb").read_bytes())["cells"]
+def test_each_lesson(browser, server, expect, name, edition):
+    stored = json.loads((server.folder / f"{edition}{name}.ipynb").read_bytes())["cells"]
     pictures = json.dumps(stored).count("<img alt")
     count = sum(
         bool(re.search(r"(?m)^(\w+ = )?panels\.[A-Z]", "".join(c["source"])))
         for c in stored
         if "outputs" in c
     )
-    with lab.notebook(browser, server, name) as page:
+    with lab.notebook(browser, server, edition + name) as page:
         expect(page.locator(".jp-OutputArea img")).to_have_count(pictures)
         expect(page.get_by_text(re.compile("Error displaying widget|untrusted SVG"))).to_have_count(
             0
@@ -103,6 +107,7 @@ def test_each_lesson(browser, server, expect, name):
         if name.startswith("00"):
             expect(page.locator(".toygpt")).to_be_in_viewport(ratio=0.95)
         assert page.evaluate(CUT_OFF) == []
+        assert page.locator(".toygpt .widget-label").evaluate_all(CLIPPED) == []
         for panel in page.locator(".toygpt").all():
             panel.scroll_into_view_if_needed()
             for cover in panel.locator(".toygpt-cover summary").all():
@@ -112,7 +117,8 @@ def test_each_lesson(browser, server, expect, name):
             assert len(alt(panel)) > 20 and panel.locator(PICTURE).evaluate(COLLISIONS) == []
         if count:  # its first panel must still work after every later cell has run
             first = page.locator(".toygpt").first
-            label = {"01": "seed", "05": "exponent", "07": "head"}.get(name[:2], "")
+            set_language(edition[:2] or "en")
+            label = translate({"01": "seed", "05": "exponent", "07": "head"}.get(name[:2], ""))
             drag_and_return(page, first, expect, label, -60 if name[:2] in ("05", "07") else 60)
 
 

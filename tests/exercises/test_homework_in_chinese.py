@@ -27,7 +27,7 @@ def test_an_id_has_the_same_variant():
 
 def test_a_fault_may_be_named_in_either_language():
     tg.set_language("zh")
-    for name in "最后才调温度", " Applies the temperature LAST":
+    for name in "最后才调温度", "最后 才调温度", " Applies the temperature LAST":
         assert Homework("x").receipt(2, {"A": name})["answer"] == {
             "A": "applies the temperature last"
         }

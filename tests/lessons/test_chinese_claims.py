@@ -109,8 +109,10 @@ def test_06(zh):
     before, after = cells["c09"].before, cells["c09"].after
     assert all(before[name] == after[name] for name in ("不同词元占比", "词元熵"))
     assert int(after["二元组重复率"][:-1]) < int(before["二元组重复率"][:-1])
-    banned = panels.Repetition(no_repeat_ngram_size=2)
-    assert grammatical(banned) < 70 and re.search("[a-z]{3}", banned.picture.alt)
+    banned = panels.Repetition(no_repeat_ngram_size=4)
+    assert grammatical(banned) < 100 and re.search("一只聪明[^的].*[a-z]{3}", banned.picture.alt)
+    assert len(cells["c01"].model.encode("一只聪明的")) == 4
+    assert 55 <= grammatical(panels.Repetition(no_repeat_ngram_size=2)) <= 65
     assert grammatical(panels.Repetition(repetition_penalty=3)) < 60
 
     def repeats(panel):

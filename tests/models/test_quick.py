@@ -43,3 +43,10 @@ def test_a_subclass_keeps_its_own_behaviour(tiny):
 
     own = Own(tiny.config, tiny.named, tiny.tokenizer)
     assert quick(own) is own
+
+
+def test_a_prompt_is_not_mistaken_for_a_step_that_reached_the_same_text(tiny):
+    fast = quick(tiny)
+    fast.start([[4]] * 3).advance([0, 1, 2], [5, 5, 6])
+    prompts = [[4, 5], [4, 5], [4, 6]]
+    np.testing.assert_allclose(fast.start(prompts).logits, tiny.start(prompts).logits, atol=1e-4)

@@ -66,7 +66,7 @@ def test_the_readers_own_words_are_never_translated():
             lambda: panels.SearchTree(text="start: 是 0.5，否 0.4"),
             "第 1 行：在开头，各概率之和是 0.9",
         ),
-        (lambda: panels.SearchTree(text="start：是0.5，否0.5"), "'是0.5' 应当写成一个词、一个空格"),
+        (lambda: panels.SearchTree(text="start：是 一半"), "'是 一半' 应当是一个词加上它的概率"),
         (lambda: panels.SearchTree(text="start: 我 1\n你: 好 1"), "没有路径通向 '你'"),
         (
             lambda: panels.SearchTree(text="start: 我 2"),
@@ -87,6 +87,22 @@ def test_an_error_is_in_chinese_and_whole(make, message):
     assert not set(english_in(str(panel.error))) - {"start", "print", "reply", "lambda"}
     assert (
         words(panel).replace("\n", "").replace(" ", "").endswith(str(panel.error).replace(" ", ""))
+    )
+
+
+@pytest.mark.parametrize(
+    "typed", ["是0.5，否0.5", "是 0.5、否 0.5", "是0.5；否0.5。", "是　０．５，否　０．５"]
+)
+def test_a_tree_may_be_typed_as_a_chinese_keyboard_types_it(typed):
+    clean = panels.SearchTree(text="start: 是 0.5, 否 0.5")
+    assert panels.SearchTree(text=f"start：{typed}").picture == clean.picture
+
+
+def test_so_may_a_sum_and_a_size():
+    assert panels.Sums("３＋５＋７？").picture == panels.Sums("3 + 5 + 7").picture
+    assert (
+        panels.Mixing(text="甲，5千\n乙，2万").picture
+        == panels.Mixing(text="甲, 5k\n乙, 20k").picture
     )
 
 

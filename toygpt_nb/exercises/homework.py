@@ -179,16 +179,20 @@ class Homework:
 
 
 def one_of(name: str, value: Any, choices: tuple[Any, ...]) -> Any:
-    """The choice that the value stands for, whatever its letter case and surrounding spaces.
+    """The choice that the value stands for, whatever its letter case and spaces.
 
     A fault may be named in English or in the reader's language. A receipt holds the English.
     """
     for choice in choices:
-        names = str(choice).lower(), choice.lower() if isinstance(choice, str) else None
-        if np.array_equal(value, choice) or str(value).strip().lower() in names:
+        names = (choice, choice[:]) if isinstance(choice, Phrase) else (choice,)
+        if np.array_equal(value, choice) or bare(value) in map(bare, names):
             return choice
     listed = ", ".join(repr(str(c) if isinstance(c, Phrase) else c) for c in choices)
     raise value_error("{} is {!r}, but must be one of {}.", name, value, listed)
+
+
+def bare(value: Any) -> str:
+    return "".join(str(value).lower().split())
 
 
 def broken_sampler(fault: str) -> Callable[..., Array]:

@@ -46,6 +46,7 @@ def of_any_cut(cut: Callable[..., list[float]]) -> list[Mistake]:
         (NOT_RENORMALISED, lambda probs, x: probs * (np.array(cut(probs, x)) > 0)),
         (SORTED, lambda probs, x: sorted(cut(probs, x), reverse=True)),
         (ONLY_SURVIVORS, lambda probs, x: [q for q in cut(probs, x) if q]),
+        (ONLY_SURVIVORS, lambda probs, x: sorted(filter(None, cut(probs, x)), reverse=True)),
         (SOFTMAX_OF_PROBS, lambda probs, x: right.softmax(probs * (np.array(cut(probs, x)) > 0))),
         (SOFTMAX_OF_PROBS, lambda probs, x: keep(np.exp(probs), np.flatnonzero(cut(probs, x)))),
     ]
@@ -295,6 +296,7 @@ MISTAKES: dict[str, list[Mistake]] = {
             "You mixed bases. exp undoes the natural log, not log2.",
             lambda p: np.exp(-np.log2(p).mean()),
         ),
+        ("You lost the minus sign: surprise is -log(p).", lambda p: 1 / right.perplexity(p)),
         ("That is the mean surprise. Perplexity is exp of it.", lambda p: -np.log(p).mean()),
         (
             "You forgot to divide by the length, so longer texts look worse.",

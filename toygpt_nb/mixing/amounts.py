@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from ..language import tr, value_error
 
-SCALES = {"": 0, "k": 3, "m": 6, "b": 9, "g": 9, "t": 12, "万": 4, "亿": 8}
+SCALES = {"": 0, "k": 3, "m": 6, "b": 9, "g": 9, "t": 12, "千": 3, "万": 4, "亿": 8}
 AMOUNT = re.compile(rf"\+?(-?[\d.,]*\d\.?)(e[-+]?\d{{1,3}})?([{''.join(SCALES)}]?)")
 PATTERNS = {  # by decimal mark
     ".": re.compile(r"-?([1-9]\d{0,2}(,\d{3})+|\d*)(\.\d*)?"),

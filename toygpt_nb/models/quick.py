@@ -20,6 +20,7 @@ from .weights import parameter_count
 
 Linear = tuple[Array, Array]  # a matrix and its bias
 MOST_PARAMETERS = 1_000_000  # beyond this the arithmetic takes over
+REMEMBERED = 64  # tokens; each remembered step holds a whole cache
 
 
 def quick(model: Model) -> Model:
@@ -46,7 +47,7 @@ class QuickModel(GPTModel):
         ]
         never = np.where(np.arange(self.vocab_size) < EOS, -np.inf, 0).astype(np.float32)
         self.head = after_norm(w["norm"], w["tokens"].T, never)
-        self.last_steps: dict[int, tuple[list[list[int]], Array, gpt.Cache]] = {}  # by length
+        self.last_steps: dict[tuple[int, bool], tuple[list[list[int]], Array, gpt.Cache]] = {}
 
     def start(self, prompts: Sequence[Sequence[int]]) -> GPTCursor:
         return QuickCursor(self, [self.with_start(prompt) for prompt in prompts])
@@ -73,14 +74,17 @@ class QuickCursor(GPTCursor):
     model: QuickModel
 
     def _feed(self, ids: Array, cache: gpt.Cache | None) -> None:
-        if not cache or any(self.padding.tolist()):
+        """The dice are fixed, so after a small move most texts begin as they did before."""
+        last, length = self.model.last_steps, max(map(len, self.sequences))
+        place = length, cache is None
+        if place in last and last[place][0] == self.sequences:
+            _, self.logits, self.cache = last[place]
+        elif cache and not any(self.padding.tolist()):
+            self.logits, self.cache = self.model.step(ids[:, 0], cache)
+        else:
             super()._feed(ids, cache)
-            return
-        # The dice are fixed, so after a small move most texts begin as they did before.
-        last, length = self.model.last_steps, len(self.sequences[0])
-        if length not in last or last[length][0] != self.sequences:
-            last[length] = self.sequences, *self.model.step(ids[:, 0], cache)
-        _, self.logits, self.cache = last[length]
+        if length <= REMEMBERED:
+            last[place] = self.sequences, self.logits, self.cache
 
 
 def centred(weight: Array) -> Array:

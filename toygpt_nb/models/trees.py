@@ -12,8 +12,13 @@ import re
 from .. import checks
 from ..language import Phrase, tr, value_error
 from .table import TableModel, check_row
+from .vocabulary import HAN
 
 MAX_CHARACTERS = 20_000
+BETWEEN_ENTRIES = re.compile(r"[,，]|(?<=\d)[、；。](?!\s*\d)")
+ENTRY = re.compile(
+    rf"(\S+)(?:\s+|(?<=[{HAN}]))(-?\d*[.．]?\d+(?:e-?\d+)?)"
+)  # Chinese needs no space
 FILLERS = [f"other{n}" for n in range(1, 11)]
 
 TREES: dict[str, str] = {
@@ -98,13 +103,13 @@ def read_line(line: str) -> tuple[str, dict[str, float]]:
     if not colon:
         raise value_error("it needs a colon after the prefix, as in  yes: ok 0.5, no 0.5")
     row: dict[str, float] = {}
-    for entry in filter(str.strip, re.split("[,，]", entries)):
-        match = re.fullmatch(r"(\S+)\s+(-?\d*\.?\d+(?:e-?\d+)?)", entry.strip())
+    for entry in filter(str.strip, BETWEEN_ENTRIES.split(entries)):
+        match = ENTRY.fullmatch(entry.strip())
         if not match:
             raise value_error("{!r} should be a word and then its probability", entry.strip())
         tokens = FILLERS if match[1] == "others" else [match[1]]
         if tokens[0] in row:
             raise value_error("{!r} appears twice", match[1])
-        row |= dict.fromkeys(tokens, float(match[2]) / len(tokens))
+        row |= dict.fromkeys(tokens, float(match[2].replace("．", ".")) / len(tokens))
     prefix = " ".join(prefix.split())
     return "" if prefix.lower() == "start" else prefix, row

@@ -9,6 +9,7 @@ from ..language import Phrase, tr, value_error
 from ..models import stories
 from ..models.gpt_model import GPTModel
 from ..models.inspection import attention_maps
+from ..models.quick import quick
 from ..models.training import train
 from ..models.weights import parameter_count
 from ..probability import Array
@@ -146,7 +147,8 @@ class Training(Panel):
         length = 100 if getattr(model.tokenizer, "unit", "") == "char" else 32
         length = min(length, max(32, model.config.context - len(context.ids) - 1))
         rows, lines = (2, 4) if "\n" in getattr(model.tokenizer, "ids", ()) else (4, 2)  # verse?
-        samples = generate_batch(model, [context.ids] * rows, max_new_tokens=length, seed=seed)
+        prompts = [context.ids] * rows
+        samples = generate_batch(quick(model), prompts, max_new_tokens=length, seed=seed)
         items = [passage(model, prompt, g.ids, g.token_logprobs, self.judge) for g in samples]
         title = tr("Step {:,} of {:,}: held-out loss {:.2f}", now.step, self.steps, now.held_out)
         return above(

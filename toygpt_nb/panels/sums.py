@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from statistics import multimode
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from ..decoding.generation import generate_batch
 from ..decoding.sampler import Sampler
 from ..language import Phrase, tr
 from ..models.loading import load_model
+from ..models.quick import quick
 from ..views import svg
 from ..views.chart import DOT, Axis, Chart, legend
 from ..views.curves import TEMPERATURE
@@ -29,7 +31,7 @@ class Sums(Panel):
     """Recorded scores on held-out problems, beside live attempts at the reader's own."""
 
     def __init__(self, problem: str = "8 + 15 + 11", **settings: Any) -> None:
-        self.model = load_model(SUMS_MODEL)
+        self.model = quick(load_model(SUMS_MODEL))
         self.points = {point["temperature"]: point for point in data.recorded("sums")["points"]}
         self.charts = {int(k): self.chart(int(k)) for k in self.points[0]["pass"]}
         self.attempts = lru_cache(maxsize=1)(self._attempts)
@@ -57,7 +59,8 @@ class Sums(Panel):
 
     def _attempts(self, problem: str, temperature: float, seed: int) -> Picture:
         checks.whole("The problem's length", len(problem), 0, 100)
-        match = re.fullmatch(r"(\d+)\s*\+\s*(\d+)\s*\+\s*(\d+)[\s=?]*", problem.strip())
+        plain = normalize("NFKC", problem).strip()  # a Chinese keyboard types ３＋５
+        match = re.fullmatch(r"(\d+)\s*\+\s*(\d+)\s*\+\s*(\d+)[\s=?]*", plain)
         numbers = [int(number) for number in match.groups()] if match else [0]
         wanted = tr("a sum of three numbers from 1 to 19, such as 7 + 12 + 5")
         checks.that(all(1 <= number <= 19 for number in numbers), "problem", problem, wanted)
