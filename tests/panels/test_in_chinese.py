@@ -101,7 +101,7 @@ def test_a_tree_may_be_typed_as_a_chinese_keyboard_types_it(typed):
 def test_so_may_a_sum_and_a_size():
     assert panels.Sums("３＋５＋７？").picture == panels.Sums("3 + 5 + 7").picture
     assert (
-        panels.Mixing(text="甲，5千\n乙，2万").picture
+        panels.Mixing(text="甲；5千\n乙；2万").picture
         == panels.Mixing(text="甲, 5k\n乙, 20k").picture
     )
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .amounts import is_amount
 
-SEPARATORS = "\t;，,"  # strongest first: a comma may be part of a number
+SEPARATORS = "\t;；，,"  # strongest first: a comma may be part of a number
 NAME_WORDS = "name|lang|language|source|task|dataset|corpus|domain|名称|语言|来源|任务|语料"
 SIZE_WORDS = "size|count|number|token|word|page|example|char|character|byte|document|sentence"
 NAME_HEADER = re.compile(f"({NAME_WORDS})s?")

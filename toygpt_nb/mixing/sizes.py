@@ -32,7 +32,7 @@ def read_sizes(path: str | PathLike[str], encoding: str | None = None) -> dict[s
 
 def format_sizes(sizes: Mapping[str, float]) -> str:
     def quoted(name: str) -> str:
-        return '"' + name.replace('"', '""') + '"' if re.search('[,，;\t"]', name) else name
+        return '"' + name.replace('"', '""') + '"' if re.search('[,，;；\t"]', name) else name
 
     def written(size: float) -> str:  # in full; and 2023.0 can't pass for a heading's year
         return repr(size) if YEAR.fullmatch(f"{size:g}") else repr(size).removesuffix(".0")

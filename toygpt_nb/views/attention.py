@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ..language import tr
+from ..models.vocabulary import HAN_RUN
 from ..probability import Array
 from . import svg
 from .picture import Picture
@@ -13,13 +14,14 @@ LEFT, TOP, SIDE = 96, 70, 336
 def attention_grid(tokens: Sequence[str], weights: Array, marked: int) -> Picture:
     """A row for each token that reads, a column for each that is read. One row is marked."""
     cell = min(SIDE / len(tokens), 28)
+    slant = -75 if any(map(HAN_RUN.match, tokens)) else -50  # Chinese fills its whole line
     body = ""
     for index, token in enumerate(tokens):
         label, middle = svg.shorten(svg.token_label(token), 84, 13), cell * (index + 0.5)
         body += svg.text(
             LEFT - 5, TOP + middle + 4, label, size=13, anchor="end", bold=index == marked
         )
-        slanted = f"translate({LEFT + middle + 3:.0f} {TOP - 4}) rotate(-50)"
+        slanted = f"translate({LEFT + middle + 3:.0f} {TOP - 4}) rotate({slant})"
         body += f'<g transform="{slanted}">{svg.text(0, 0, label, size=13)}</g>'
         y = TOP + cell * index
         body += svg.rect(LEFT, y, cell * (index + 1), cell - 1, svg.CUT, 0.14)

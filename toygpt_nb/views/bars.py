@@ -88,8 +88,9 @@ def summary(probs: Array, noun: str) -> str:
     """With no noun it is shorter."""
     bits = entropy(probs / probs.sum()) if probs.any() else 0  # a ban can block sentences
     count = int(np.count_nonzero(probs))
-    short = not noun and count != 1
-    return tr("{}, {:.2f} bits", f"{count:,}" if short else svg.count(count, noun or "token"), bits)
+    if noun or count == 1:
+        return tr("{}, {:.2f} bits", svg.count(count, noun or "token"), bits)
+    return tr("{:,}, {:.2f} bits", count, bits)
 
 
 def stage_bars(
