@@ -4,7 +4,7 @@ python run.py [--lang zh] [JupyterLab's options]
 python run.py test [pytest's options]
 python run.py demo | doctor | key ID ... | copy FOLDER [--blank] | grade FOLDER [--out FILE]
 
-demo, key and copy take --lang zh too.
+Those commands take --lang zh too.
 """
 
 import argparse

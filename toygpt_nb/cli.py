@@ -3,6 +3,7 @@
 import argparse
 import json
 import sys
+from functools import partial
 from io import TextIOWrapper
 from itertools import pairwise
 from pathlib import Path
@@ -64,20 +65,17 @@ def demo(options: list[str]) -> None:
 
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(prog="toygpt-nb", description="The toygpt_nb course.")
-    add = top.add_subparsers(dest="command", required=True).add_parser
+    shared = argparse.ArgumentParser(add_help=False)
+    shared.add_argument("--lang", choices=language.LANGUAGES, default="en", help="zh: 简体中文")
+    add = partial(top.add_subparsers(dest="command", required=True).add_parser, parents=[shared])
     copying = add("copy", help="write the notebooks to a folder")
     copying.add_argument("folder", type=Path)
     copying.add_argument("--blank", action="store_true", help="leave out the stored outputs")
     opening = add("lab", help="copy them and open JupyterLab; further options go to it")
     opening.add_argument("folder", type=Path, nargs="?", help="default: toygpt-course[-zh]")
-    showing = add("demo", help="show the main panels without code; options go to Voilà")
+    add("demo", help="show the main panels without code; options go to Voilà")
     add("doctor", help="find out why sliders don't show")
-    keys = add("key", help="print the homework's answers")
-    keys.add_argument("ids", nargs="+", metavar="ID")
-    for command in copying, opening, showing, keys:
-        command.add_argument(
-            "--lang", choices=language.LANGUAGES, default="en", help="zh: 简体中文"
-        )
+    add("key", help="print the homework's answers").add_argument("ids", nargs="+", metavar="ID")
     grading = add("grade", help="mark the homework in a folder, without running it")
     grading.add_argument("folder", type=Path)
     grading.add_argument("--out", type=Path, default=Path("marks.csv"), help="default: marks.csv")
@@ -94,10 +92,9 @@ def split_options(arguments: list[str]) -> tuple[list[str], list[str]]:
     options: list[str] = []
     for last, argument in pairwise(["", *arguments]):
         is_value = last.startswith("-") and "=" not in last and last.lstrip("-") not in flags
+        is_option = argument.startswith("-") or is_value
         is_lang = "--lang" in (last, argument.partition("=")[0])
-        (options if (argument.startswith("-") or is_value) and not is_lang else ours).append(
-            argument
-        )
+        (options if is_option and not is_lang else ours).append(argument)
     return ours, options
 
 
@@ -110,7 +107,7 @@ def main(arguments: list[str] | None = None) -> int:
     if arguments[:1] in (["lab"], ["demo"]) and not {"-h", "--help"} & set(arguments):
         arguments, options = split_options(arguments)
     args = parser().parse_args(arguments)
-    language.set_language(getattr(args, "lang", "en"))
+    language.set_language(args.lang)
     try:
         if args.command == "doctor":
             return doctor.main()

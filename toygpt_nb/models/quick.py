@@ -14,6 +14,7 @@ from ..probability import Array, exp_normalise
 from . import gpt
 from .gpt_model import GPTCursor, GPTModel
 from .protocol import Model
+from .threads import threads_for
 from .training import TrainedModel
 from .vocabulary import EOS
 from .weights import parameter_count
@@ -80,7 +81,8 @@ class QuickCursor(GPTCursor):
         if place in last and last[place][0] == self.sequences:
             _, self.logits, self.cache = last[place]
         elif cache and not any(self.padding.tolist()):
-            self.logits, self.cache = self.model.step(ids[:, 0], cache)
+            with threads_for(self.model.config):
+                self.logits, self.cache = self.model.step(ids[:, 0], cache)
         else:
             super()._feed(ids, cache)
         if length <= REMEMBERED:
