@@ -50,3 +50,8 @@ def test_a_prompt_is_not_mistaken_for_a_step_that_reached_the_same_text(tiny):
     fast.start([[4]] * 3).advance([0, 1, 2], [5, 5, 6])
     prompts = [[4, 5], [4, 5], [4, 6]]
     np.testing.assert_allclose(fast.start(prompts).logits, tiny.start(prompts).logits, atol=1e-4)
+
+
+def test_one_model_never_gets_the_steps_of_another(tiny, model):
+    quick(model).start([[4]]).advance([0], [5])
+    assert quick(tiny).start([[4]]).logits.shape == (1, tiny.vocab_size)

@@ -7,6 +7,7 @@ logits but for rounding.
 
 import math
 from collections.abc import Sequence
+from typing import ClassVar
 
 import numpy as np
 
@@ -48,7 +49,6 @@ class QuickModel(GPTModel):
         ]
         never = np.where(np.arange(self.vocab_size) < EOS, -np.inf, 0).astype(np.float32)
         self.head = after_norm(w["norm"], w["tokens"].T, never)
-        self.last_steps: dict[tuple[int, bool], tuple[list[list[int]], Array, gpt.Cache]] = {}
 
     def start(self, prompts: Sequence[Sequence[int]]) -> GPTCursor:
         return QuickCursor(self, [self.with_start(prompt) for prompt in prompts])
@@ -73,20 +73,22 @@ class QuickModel(GPTModel):
 
 class QuickCursor(GPTCursor):
     model: QuickModel
+    # The last step taken at each length. All panels share it, as only one is dragged at a time.
+    last: ClassVar[dict[tuple[int, bool], tuple[object, Array, gpt.Cache]]] = {}
 
     def _feed(self, ids: Array, cache: gpt.Cache | None) -> None:
         """The dice are fixed, so after a small move most texts begin as they did before."""
-        last, length = self.model.last_steps, max(map(len, self.sequences))
+        length, asked = max(map(len, self.sequences)), (self.model, self.sequences)
         place = length, cache is None
-        if place in last and last[place][0] == self.sequences:
-            _, self.logits, self.cache = last[place]
+        if place in self.last and self.last[place][0] == asked:
+            _, self.logits, self.cache = self.last[place]
         elif cache and not any(self.padding.tolist()):
             with threads_for(self.model.config):
                 self.logits, self.cache = self.model.step(ids[:, 0], cache)
         else:
             super()._feed(ids, cache)
         if length <= REMEMBERED:
-            last[place] = self.sequences, self.logits, self.cache
+            self.last[place] = asked, self.logits, self.cache
 
 
 def centred(weight: Array) -> Array:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from ..views import svg
 
 MAX_PROMPT = 2_000  # characters
 OPENING = Phrase("once upon a time, there was a")
+story_model = cache(load_model)  # one copy for all panels
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +41,7 @@ class Reader:
 
     def __init__(self, model: Model | None) -> None:
         self.given = model is not None
-        self.model = load_model() if model is None else model
+        self.model = story_model() if model is None else model
         check_model(self.model)
         self.read = lru_cache(maxsize=4)(self._read)
 
