@@ -108,16 +108,17 @@ def add_lessons(files: Path) -> None:
             shutil.copy(lesson, files / edition)
 
 
-def first_layout(lesson: str) -> dict[str, Any]:
+def first_layout(lesson: str, workspace: str = "default") -> dict[str, Any]:
     """A workspace with the lesson open. A reader who comes back gets their own instead."""
     tab = f"notebook:{lesson}"
     dock = {"type": "tab-area", "currentIndex": 0, "widgets": [tab]}
     files = {"collapsed": False, "current": "filebrowser", "widgets": ["filebrowser"]}
     layout = {"main": {"dock": dock, "current": tab}, "left": files, "relativeSizes": [0.2, 0.8, 0]}
     return {
-        "metadata": {"id": "default"},
+        "metadata": {"id": workspace},
         "data": {
             "layout-restorer:data": layout,
+            "file-browser-filebrowser:cwd": {"path": lesson.rpartition("/")[0]},
             tab: {"data": {"path": lesson, "factory": "Notebook"}},
         },
     }
@@ -142,8 +143,9 @@ def build(site: Path, pyodide: str) -> None:
         python("pip", "wheel", "--quiet", "--no-deps", "--wheel-dir", wheels, ROOT, *FROM_PYPI)
         add_pyodide(pyodide, wheels)
         add_lessons(files)
-        layout = first_layout("00_start_here.ipynb")
-        write_json(source / "workspaces" / "default.jupyterlab-workspace", layout)
+        for name, lesson in ("default", "00_start_here.ipynb"), ("zh", "zh/00_start_here.ipynb"):
+            layout = first_layout(lesson, name)
+            write_json(source / "workspaces" / f"{name}.jupyterlab-workspace", layout)
         write_json(source / "overrides.json", SETTINGS)
         write_json(source / "jupyter-lite.json", {"jupyter-config-data": SITE})
         extensions = [str(Path(sys.prefix, "share/jupyter/labextensions", e)) for e in EXTENSIONS]

@@ -187,7 +187,7 @@ def check_homework(page: Any) -> Iterator[str]:
 
 def check_chinese_link(page: Any, url: str) -> Iterator[str]:
     """The link that README.zh.md gives."""
-    page.goto(f"{url}lab/index.html?path=zh/{LESSONS[0].name}")
+    page.goto(f"{url}lab/index.html?workspace=zh")
     wait_for(page, f"zh/{LESSONS[0].name}")
     lab.run_all(page)
     panel = page.locator(".toygpt:visible").first
