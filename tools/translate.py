@@ -135,7 +135,7 @@ def main() -> None:
     for message in catalogue:  # Babel guesses these, and takes "19% of" for a format
         message.flags -= {"python-format", "python-brace-format"}
     with PO.open("wb") as file:
-        write_po(file, catalogue, width=100, include_previous=True, include_lineno=False)
+        write_po(file, catalogue, width=100, include_lineno=False)
     if problems := list(stale(notebooks, catalogue)):
         sys.exit("\n".join([*problems, f"Translate these in {PO}, and delete their fuzzy marks."]))
     if new_messages := not is_compiled(catalogue):
