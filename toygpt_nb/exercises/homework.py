@@ -14,8 +14,8 @@ from ..decoding.frontier import Scores
 from ..decoding.sampler import Sampler
 from ..decoding.snippets import active_settings, arguments
 from ..language import Phrase, tr, value_error
+from ..models.loading import story_model
 from ..probability import Array
-from .measurement import story_model
 from .receipts import RECEIPT, from_settings, id_warning, to_settings, visible
 
 DRAWS = 5000

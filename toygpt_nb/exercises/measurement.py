@@ -1,6 +1,5 @@
 """How problem 3 is measured, for the student and the marker alike."""
 
-from functools import cache
 from statistics import fmean
 
 import numpy as np
@@ -8,10 +7,9 @@ import numpy as np
 from ..decoding.frontier import TRIGRAMS, Scores, score_stories, write_and_judge
 from ..decoding.metrics import ngrams
 from ..decoding.sampler import Sampler
-from ..models.loading import load_model
+from ..models.loading import story_model
 
 STORIES, SHUFFLES = 200, 30
-story_model = cache(load_model)
 
 
 def measure(sampler: Sampler, *, seed: int = 0) -> Scores:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
 from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
@@ -33,6 +34,12 @@ def load_model(name: str | PathLike[str] | None = None, *, progress: Any = None)
     model = find(name, progress)
     model.source = None if name is None else str(name)
     return model
+
+
+@cache
+def story_model() -> Model:
+    """One copy of the bundled model, for the panels and the homework to share."""
+    return load_model()
 
 
 def find(name: str | PathLike[str] | None, progress: Any) -> Model:

@@ -16,9 +16,8 @@ from .vocabulary import HAN
 
 MAX_CHARACTERS = 20_000
 BETWEEN_ENTRIES = re.compile(r"[,，]|(?<=\d)[、；。](?!\s*\d)")
-ENTRY = re.compile(
-    rf"(\S+)(?:\s+|(?<=[{HAN}]))(-?\d*[.．]?\d+(?:e-?\d+)?)"
-)  # Chinese needs no space
+# A word and its probability. A Chinese word needs no space after it.
+ENTRY = re.compile(rf"(\S+)(?:\s+|(?<=[{HAN}]))(-?\d*[.．]?\d+(?:e-?\d+)?)")
 FILLERS = [f"other{n}" for n in range(1, 11)]
 
 TREES: dict[str, str] = {

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -11,14 +11,13 @@ from .. import checks
 from ..decoding.generation import next_logits
 from ..decoding.prompts import check_model
 from ..language import Phrase, tr
-from ..models.loading import load_model
+from ..models.loading import story_model
 from ..models.protocol import Model
 from ..probability import Array, softmax
 from ..views import svg
 
 MAX_PROMPT = 2_000  # characters
 OPENING = Phrase("once upon a time, there was a")
-story_model = cache(load_model)  # one copy for all panels
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,6 +5,7 @@ from functools import lru_cache
 from html import escape
 
 from ..language import tr
+from ..models.vocabulary import HAN
 
 # One colour, one meaning, from Okabe and Ito's colour-blind-safe palette.
 KEPT = "#2b8cce"
@@ -28,7 +29,7 @@ LETTERS = {
     860: "mMW%@",
 }
 WIDTHS = {letter: width for width, letters in LETTERS.items() for letter in letters}
-WORD = re.compile("[^ 一-鿿]*(?:[一-鿿][，。：；、？！）”]* ?| |$)")
+WORD = re.compile(f"[^ {HAN}]*(?:[{HAN}][，。：；、？！）”]* ?| |$)")
 
 
 @lru_cache(maxsize=4096)
