@@ -113,6 +113,17 @@ def test_a_slip_beside_a_slider_is_explained_in_chinese():
         assert panel.notice.startswith("温度：现在是") and not english_in(panel.notice)
 
 
+@pytest.mark.parametrize("mark", ".,!?")
+def test_english_punctuation_after_chinese_gets_a_notice(mark):
+    assert mark not in tg.models.stories.grammar("chinese").words
+    panel = panels.Temperature(f"从前，有一只小猫{mark}")
+    assert f"“{mark}”" in panel.notice
+    assert "中文标点" in panel.notice
+    for prompt in ("从前，有一只小猫。", f"once upon a time{mark}"):
+        panel.set(prompt=prompt)
+        assert not panel.notice
+
+
 def test_chinese_wraps_within_its_room_and_no_line_begins_with_a_stop():
     text = "这一行很长，没有空格。" * 12
     for room in range(90, 400, 7):

@@ -7,17 +7,20 @@ from functools import lru_cache
 
 import numpy as np
 
-from .. import checks
+from .. import checks, language
 from ..decoding.generation import next_logits
 from ..decoding.prompts import check_model
 from ..language import Phrase, tr
+from ..models import stories
 from ..models.loading import story_model
 from ..models.protocol import Model
+from ..models.vocabulary import HAN
 from ..probability import Array, softmax
 from ..views import svg
 
 MAX_PROMPT = 2_000  # characters
 OPENING = Phrase("once upon a time, there was a")
+ENGLISH_MARK = re.compile(f"[{HAN}] ?([.,!?])")  # a Chinese keyboard types both kinds
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,4 +61,7 @@ class Reader:
             return tr(
                 "The prompt ends in a space (␣). GPT-2's words bring their own, so delete it."
             )
+        mark = ENGLISH_MARK.search(prompt)
+        if mark and language.current == "zh" and stories.can_judge(self.model):
+            return tr("The model has seen “{}” only in English. Use Chinese punctuation.", mark[1])
         return ""

@@ -16,7 +16,7 @@ from ..decoding.search import Hypothesis, exhaustive_search
 from ..decoding.settings import Custom, name_of
 from ..decoding.snippets import arguments
 from ..language import Phrase, tr
-from ..models.loading import load_model
+from ..models.loading import story_model
 from ..models.protocol import Model
 from ..models.trees import TREES, tree_model
 from ..probability import softmax
@@ -89,7 +89,7 @@ class Frontier(Panel):
 def measure(own: Mapping[Any, Sampler]) -> list[dict[str, Any]]:
     checks.that(isinstance(own, Mapping), "own", own, "a dict, {label: Sampler}")
     checks.whole("The number of samplers in own", len(own), 2, 50)
-    model = load_model()
+    model = story_model()
     return [
         {
             "label": str(label),
