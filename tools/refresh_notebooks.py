@@ -25,8 +25,10 @@ def refresh(path: Path, notebook: Any = None) -> None:
         "language_info": {"name": "python"},
     }
     for cell in notebook.cells:
-        for output in cell.get("outputs", []):
-            output.get("data", {}).pop(WIDGET, None)
+        for output in list(cell.get("outputs", [])):
+            data = output.get("data", {})
+            if data.pop(WIDGET, None) and list(data) == ["text/plain"]:
+                cell.outputs.remove(output)  # it has no still picture: a download bar, say
     path.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
 
 
